@@ -1,0 +1,1 @@
+"""The outside world: RDF, images, stores, link files and run folders."""

@@ -1,0 +1,1 @@
+"""The `kgalign` command."""

@@ -1,0 +1,1 @@
+"""Entity alignment for knowledge graphs."""

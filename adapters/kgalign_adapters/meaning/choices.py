@@ -1,0 +1,40 @@
+"""What a user may decide about how statements are understood."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    """What a predicate's triples become."""
+
+    NAME = "name"
+    ALIAS = "alias"
+    IMAGE = "image"
+    RELATION = "relation"
+    """Edges, and attributes where the object is a literal."""
+    ATTRIBUTE = "attribute"
+    """Attributes, even where the object is an IRI."""
+    TYPE = "type"
+    SAME_AS = "same-as"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Overrides of kgalign's own reading. IRIs may be shortened with the well-known prefixes.
+
+    Attributes:
+        roles: What to read each of these predicates as.
+        types: Link only the instances of these classes and their subclasses. `owl:Class` links the classes.
+        identify_by: Predicates whose value gives a blank node an IRI, so that it can be linked.
+        languages: Languages whose names come first. The graph's most used ones follow.
+    """
+
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    types: Sequence[str] = ()
+    identify_by: Sequence[str] = ()
+    languages: Sequence[str] = ()
+
+
+NO_CHOICES = Choices()

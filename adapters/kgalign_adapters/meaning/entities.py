@@ -1,0 +1,83 @@
+"""Which nodes are entities, and why the others are not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kgalign.errors import InputError
+from kgalign.graph import Ints, Mask
+from kgalign_adapters.iris import expand, shorten
+from kgalign_adapters.meaning import vocabulary
+from kgalign_adapters.rdf.statements import Statements
+
+CLASSES = "classes"
+BLANK_NODES = "blank nodes"
+
+
+def non_entities(statements: Statements, types: Ints, name_carriers: Ints) -> dict[str, Mask]:
+    """Masks over the terms, by what the nodes are instead. `types` is (n, 2) node, class."""
+    find, mask = statements.find, statements.mask
+
+    def instances(classes: Sequence[str]) -> Ints:
+        return types[mask(find(classes))[types[:, 1]], 0]
+
+    def subjects(predicates: Sequence[str]) -> Ints:
+        return statements.having(predicates)[:, 0]
+
+    def objects(predicates: Sequence[str]) -> Ints:
+        return statements.having(predicates)[:, 2]
+
+    web = [number for number, iri in enumerate(statements.iris) if "wik" in iri or "/entity/statement/" in iri]
+    return {
+        BLANK_NODES: statements.is_blank(np.arange(statements.term_count)),
+        "statements": mask(
+            instances(vocabulary.STATEMENT_TYPES),
+            subjects(vocabulary.FROM_STATEMENTS),
+            [number for number in web if vocabulary.WIKIBASE_STATEMENT.match(statements.iris[number])],
+        ),
+        CLASSES: mask(
+            types[:, 1],
+            instances(vocabulary.METACLASSES),
+            subjects(vocabulary.BETWEEN_CLASSES),
+            objects(vocabulary.BETWEEN_CLASSES + vocabulary.TO_CLASSES),
+        ),
+        "properties": mask(
+            statements.triples[:, 1],
+            instances(vocabulary.PROPERTY_TYPES),
+            subjects(vocabulary.BETWEEN_PROPERTIES + vocabulary.TO_CLASSES),
+            objects(vocabulary.BETWEEN_PROPERTIES),
+        ),
+        "list cells": mask(subjects(vocabulary.FROM_LISTS), find(vocabulary.NIL)),
+        "ontology and dataset headers": mask(instances(vocabulary.HEADER_TYPES), objects(vocabulary.TO_HEADERS)),
+        "names of other nodes": mask(name_carriers, instances(vocabulary.NAME_TYPES)),
+        "records and pages about entities": mask(
+            subjects(vocabulary.STANDS_FOR),
+            _wiki_pages(statements, web),
+        ),
+    }
+
+
+def _wiki_pages(statements: Statements, candidates: Sequence[int]) -> list[int]:
+    """Wikidata's sitelinks and DBpedia's sources. Some graphs use Wikipedia's addresses for the entities themselves."""
+    about = statements.having(vocabulary.ABOUT_PAGES)
+    documents = statements.mask(about[:, 0], about[:, 2])
+    return [page for page in candidates if documents[page] and vocabulary.WIKI_PAGE.match(statements.iris[page])]
+
+
+def instances_of(statements: Statements, types: Ints, classes: Mask, wanted: Sequence[str], source: str) -> Mask:
+    """(terms,) the instances of the `wanted` classes and of their subclasses."""
+    subclass = statements.having(vocabulary.SUBCLASS)
+    chosen = statements.mask()
+    for name in wanted:
+        iris = vocabulary.spellings(expand(name))
+        family = statements.mask(statements.find(iris))
+        while (below := family[subclass[:, 2]] & ~family[subclass[:, 0]]).any():
+            family[subclass[below, 0]] = True
+        found = classes if iris[0] in vocabulary.METACLASSES else statements.mask(types[family[types[:, 1]], 0])
+        if not found.any():
+            used, counts = np.unique(types[:, 1], return_counts=True)
+            common = ", ".join(shorten(statements.text(c)) for c in used[np.argsort(-counts, kind="stable")[:5]])
+            hint = f"Its most used types are {common}." if common else "It states no types."
+            raise InputError(f"{source} has nothing of the type {name}. {hint}")
+        chosen |= found
+    return chosen

@@ -1,0 +1,95 @@
+"""Finding a side's files, and opening them whatever their compression."""
+
+import bz2
+import gzip
+import hashlib
+import lzma
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+
+from pyoxigraph import RdfFormat
+
+from kgalign.errors import InputError
+
+SYNTAXES = {
+    ".nt": RdfFormat.N_TRIPLES,
+    ".ntriples": RdfFormat.N_TRIPLES,
+    ".nq": RdfFormat.N_QUADS,
+    ".nquads": RdfFormat.N_QUADS,
+    ".ttl": RdfFormat.TURTLE,
+    ".turtle": RdfFormat.TURTLE,
+    ".n3": RdfFormat.TURTLE,
+    ".trig": RdfFormat.TRIG,
+    ".rdf": RdfFormat.RDF_XML,
+    ".rdfs": RdfFormat.RDF_XML,
+    ".owl": RdfFormat.RDF_XML,
+    ".xml": RdfFormat.RDF_XML,
+    ".jsonld": RdfFormat.JSON_LD,
+    ".json": RdfFormat.JSON_LD,
+}
+_OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {".gz": gzip.GzipFile, ".bz2": bz2.BZ2File, ".xz": lzma.LZMAFile}
+_NOT_ALWAYS_RDF = (".xml", ".json")
+
+
+def extension(path: Path) -> str:
+    """The extension that tells what is in `path`, under any compression."""
+    return Path(path.stem if path.suffix.lower() in _OPENERS else path.name).suffix.lower()
+
+
+def syntax_of(path: Path) -> RdfFormat:
+    if extension(path) not in SYNTAXES:
+        raise InputError(
+            f"Cannot tell the syntax of {path} from its name. It must end in .nt, .nq, .ttl, .trig, .rdf, .owl or "
+            ".jsonld, which .gz, .bz2 or .xz may follow."
+        )
+    return SYNTAXES[extension(path)]
+
+
+def graph_files(paths: Sequence[Path]) -> list[Path]:
+    """The given files, and the RDF files at any depth in the given folders, each once."""
+    files = []
+    for path in paths:
+        if path.is_dir():
+            inside = [file for file in sorted(path.rglob("*")) if _is_graph(file.relative_to(path)) and file.is_file()]
+            if not inside:
+                raise InputError(f"The folder {path} holds no .nt, .nq, .ttl, .trig, .rdf, .owl or .jsonld file.")
+            files += inside
+        elif not path.exists():
+            raise InputError(f"{path} does not exist.")
+        else:
+            syntax_of(path)
+            files.append(path)
+    return list({file.resolve(): file for file in files}.values())
+
+
+def _is_graph(path: Path) -> bool:
+    hidden = any(part.startswith(".") for part in path.parts)
+    return not hidden and extension(path) in SYNTAXES and extension(path) not in _NOT_ALWAYS_RDF
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BufferedIOBase]:
+    """The decompressed bytes of `path`. Whatever goes wrong in reading them becomes an InputError."""
+    opener = _OPENERS.get(path.suffix.lower())
+    try:
+        with opener(path) if opener else path.open("rb") as stream:
+            yield stream
+    except EOFError as error:
+        raise InputError(f"{path} is cut short: its compressed data ends too early.") from error
+    except (OSError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def checksum(files: Sequence[Path]) -> str:
+    """The SHA-256 of a file; of several, that of their sorted digests."""
+    digests = []
+    for path in files:
+        try:
+            with path.open("rb") as stream:
+                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()

@@ -1,0 +1,48 @@
+"""One spelling for each value, as stores and libraries each rewrite numbers in their own way."""
+
+import re
+import sys
+from collections.abc import Callable
+
+from kgalign.graph import Literal
+from kgalign_adapters.iris import PREFIXES
+
+XSD = PREFIXES["xsd"]
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])0*([0-9]*)(?:\.([0-9]*))?")
+_INTEGERS = "integer int long short byte unsignedLong unsignedInt unsignedShort unsignedByte"
+_SIGNED_INTEGERS = "positiveInteger negativeInteger nonNegativeInteger nonPositiveInteger"
+
+
+def _decimal(text: str) -> str:
+    if not (number := _DECIMAL.fullmatch(text)):
+        return text
+    sign, whole, fraction = number.groups("")
+    digits = f"{whole or 0}.{fraction.rstrip('0')}".removesuffix(".")
+    return "-" + digits if sign == "-" and digits != "0" else digits
+
+
+def _double(text: str) -> str:
+    try:
+        return repr(float(text))
+    except ValueError:
+        return text
+
+
+def _boolean(text: str) -> str:
+    return {"1": "true", "0": "false"}.get(text, text)
+
+
+_SPELLINGS: dict[str, tuple[Callable[[str], str], str]] = {
+    **{XSD + name: (_decimal, XSD + "integer") for name in f"{_INTEGERS} {_SIGNED_INTEGERS}".split()},
+    XSD + "decimal": (_decimal, XSD + "decimal"),
+    XSD + "double": (_double, XSD + "double"),
+    XSD + "float": (_double, XSD + "float"),
+    XSD + "boolean": (_boolean, XSD + "boolean"),
+    XSD + "string": (str, ""),
+}
+
+
+def typed_literal(text: str, datatype: str) -> Literal:
+    """The literal in its canonical spelling. Text that does not fit its datatype is kept as it is."""
+    spell, datatype = _SPELLINGS.get(datatype) or (str, sys.intern(datatype))
+    return Literal(spell(text), "", datatype)

@@ -31,6 +31,7 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+GUESSED_BASE = re.compile(r"^http://[0-9a-f]{12}\.relative\.invalid/")
 _PARTS = re.compile(rf"({SCHEME.pattern}(?://[^/?#]*)?)?([^#]*)(#?)(.*)", re.DOTALL)
 _SUSPECT = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%]")
 
@@ -46,6 +47,11 @@ def shorten(iri: str) -> str:
     """`iri` with a well-known prefix, if it has one."""
     short = (f"{prefix}:{iri.removeprefix(start)}" for prefix, start in PREFIXES.items() if iri.startswith(start))
     return next(short, iri)
+
+
+def guessed_base(digest: str) -> str:
+    """The base of an input that states none. It tells no local path, and no other input has it."""
+    return f"http://{digest[:12]}.relative.invalid/"
 
 
 def is_valid(iri: str) -> bool:

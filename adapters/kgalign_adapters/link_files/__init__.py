@@ -2,15 +2,21 @@
 
 from pathlib import Path
 
-from kgalign_adapters.rdf.files import SYNTAXES, extension, opened
-from kgalign_adapters.rdf.parsing import parse_file
+from kgalign.errors import InputError
+from kgalign_adapters.link_files.oaei import is_alignment, read_alignment
+from kgalign_adapters.link_files.rdf import read_rdf_links
+from kgalign_adapters.link_files.tables import read_table
+from kgalign_adapters.rdf.files import SYNTAXES, extension
 
 
 def read_links(path: str | Path) -> list[tuple[str, str]]:
-    """The pairs of IRIs in a file, as written and in its order."""
+    """The pairs of IRIs that a file says are the same, as it writes them.
+
+    The file is RDF or an OAEI Alignment if its extension says so, and otherwise a table, which may be SSSOM.
+    """
     path = Path(path)
-    if extension(path) in SYNTAXES:
-        return [(quad.subject.value, quad.object.value) for quad in parse_file(path, "http://relative.invalid/")]  # type: ignore[union-attr]
-    with opened(path) as stream:
-        rows = [line.decode().strip().split("\t") for line in stream if line.strip()]
-    return [(row[0], row[1]) for row in rows]
+    if not path.is_file():
+        raise InputError(f"{path} is a folder, not a file of links." if path.is_dir() else f"{path} does not exist.")
+    if extension(path) not in SYNTAXES:
+        return read_table(path)
+    return read_alignment(path) if is_alignment(path) else read_rdf_links(path)

@@ -8,7 +8,8 @@ import numpy as np
 
 from kgalign.errors import InputError
 from kgalign.graph import FROM_IRI, Graph, Ints, Literal, Mask
-from kgalign_adapters.iris import SCHEME, is_valid
+from kgalign_adapters.images.thumbnails import wikimedia_thumbnail
+from kgalign_adapters.iris import GUESSED_BASE, SCHEME, is_valid
 from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
 from kgalign_adapters.meaning import entities
 from kgalign_adapters.meaning.choices import Choices, Role
@@ -17,7 +18,8 @@ from kgalign_adapters.meaning.names import find_names
 from kgalign_adapters.meaning.pictures import find_pictures
 from kgalign_adapters.meaning.records import advice_on_records, identify
 from kgalign_adapters.meaning.roles import Roles, assign_roles
-from kgalign_adapters.rdf.rows import distinct_rows, first_rows
+from kgalign_adapters.rdf.lines import BadLine
+from kgalign_adapters.rdf.rows import distinct_rows
 from kgalign_adapters.rdf.statements import Statements
 
 
@@ -30,6 +32,7 @@ class Reading:
         uses: For each role, how many facts each predicate gave it.
         unlinkable: How many nodes are not entities, by what they are instead.
         obstacle: Why the graph cannot be aligned, if it cannot.
+        bad_lines: The lines that were skipped.
     """
 
     graph: Graph
@@ -37,6 +40,7 @@ class Reading:
     uses: dict[Role, dict[str, int]]
     unlinkable: dict[str, int]
     obstacle: str
+    bad_lines: Sequence[BadLine] = ()
 
     def alignable(self) -> Graph:
         """The graph, if it has something to link."""
@@ -46,7 +50,7 @@ class Reading:
 
 
 def build(statements: Statements, choices: Choices, *, source: str, base: str) -> Reading:
-    """Understand `statements`. `base` starts the IRIs made for records, and is cut from image links that it starts."""
+    """Understand `statements`. `base` starts the IRIs made for records."""
     notes: list[str] = []
     if choices.identify_by:
         statements, notes = identify(statements, choices.identify_by, base)
@@ -83,7 +87,7 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
 
     from_iris = np.column_stack([node_number[list(iri_names)], np.full(len(iri_names), FROM_IRI), iri_name_literals])
     all_names = np.concatenate([from_iris, numbered(names.rows, literal_number)])
-    images, image_links = _image_links(statements, pictures.rows, node_number, base)
+    images, image_links = _image_links(statements, pictures.rows, node_number)
 
     advice = advice_on_records(statements, names.rows[:, 0])
     notes += filter(None, [advice, *_remarks(statements, roles, linkable, pictures.surplus)])
@@ -158,11 +162,14 @@ def _literals(statements: Statements, used: Mask, extra: Sequence[str]) -> tuple
     return literals, number, places[len(terms) :]
 
 
-def _image_links(statements: Statements, rows: Ints, node_number: Ints, base: str) -> tuple[Ints, list[str]]:
-    links = [statements.text(term).strip().removeprefix(base) for term in rows[:, 2].tolist()]
-    number = dict(zip(sorted(set(links)), count()))
-    images = np.column_stack([node_number[rows[:, 0]], np.array([number[link] for link in links], np.int64)])
-    return images[first_rows(images[:, 0] * len(number) + images[:, 1])], list(number)
+def _image_links(statements: Statements, rows: Ints, node_number: Ints) -> tuple[Ints, list[str]]:
+    links = [GUESSED_BASE.sub("", statements.text(term).strip()) for term in rows[:, 2].tolist()]
+    best: dict[tuple[int, str], str] = {}
+    for node, link in zip(node_number[rows[:, 0]].tolist(), links, strict=True):
+        best.setdefault((node, wikimedia_thumbnail(link) or link), link)  # DBpedia links to each file twice
+    number = dict(zip(sorted(set(best.values())), count()))
+    images = [(node, number[link]) for (node, _), link in best.items()]
+    return np.array(images, np.int64).reshape(-1, 2), list(number)
 
 
 def _same_as(statements: Statements, rows: Ints) -> list[tuple[str, str]]:
@@ -178,7 +185,13 @@ def _count_predicates(statements: Statements, rows: Ints) -> dict[str, int]:
 
 def _remarks(statements: Statements, roles: Roles, linkable: Mask, surplus: int) -> list[str]:
     remarks = []
-    if invalid := [iri for term in np.flatnonzero(linkable).tolist() if not is_valid(iri := statements.iris[term])]:
+    iris = [statements.iris[term] for term in np.flatnonzero(linkable).tolist()]
+    if relative := list(filter(GUESSED_BASE.match, iris)):
+        remarks.append(
+            f"{len(relative):,} entities have no absolute IRI, and were given ones such as {relative[0]!r}. "
+            "--base sets their real base."
+        )
+    if invalid := [iri for iri in iris if not is_valid(iri)]:
         remarks.append(
             f"{len(invalid):,} entities have invalid IRIs, such as {invalid[0]!r}. "
             "Links to them are written with the offending characters percent-encoded."

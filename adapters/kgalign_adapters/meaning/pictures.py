@@ -37,6 +37,7 @@ def find_pictures(statements: Statements, roles: Roles, alive: Mask) -> Pictures
     forward[forward] = [
         term < statements.first_literal or bool(statements.text(term).strip()) for term in objects[forward].tolist()
     ]
+    forward &= ~_entities_among(statements, roles, objects[forward], locations)[objects]
     backward = statements.mask(statements.find(vocabulary.DEPICTS), roles.called(vocabulary.CRM_DEPICTS))
     backward = backward[predicates] & alive & ~statements.mask(list(roles.chosen))[predicates]
     backward &= ~statements.is_literal(objects)
@@ -68,3 +69,14 @@ def _locations(statements: Statements) -> Ints:
     pages = np.isin(rows[:, 1], statements.find(vocabulary.PAGES))
     pages[pages] = [bool(vocabulary.IMAGE_FILE.search(statements.text(term))) for term in rows[pages, 0].tolist()]
     return rows[~pages]
+
+
+def _entities_among(statements: Statements, roles: Roles, targets: Ints, locations: Ints) -> Mask:
+    """(terms,) the supposed images that are no file and that the graph treats as it does its entities."""
+    subjects, _, objects = statements.triples.T
+    typed = statements.having(vocabulary.TYPES)
+    declared = statements.mask(typed[np.isin(typed[:, 2], statements.find(vocabulary.IMAGE_TYPES)), 0], locations[:, 0])
+    is_target = statements.mask(targets)
+    relations = np.bincount(objects[roles.rows(Role.RELATION) & ~is_target[subjects]], minlength=len(is_target))
+    suspects = np.flatnonzero(is_target & (relations + statements.mask(subjects) > 1) & ~declared).tolist()
+    return statements.mask([term for term in suspects if not vocabulary.IMAGE_FILE.search(statements.text(term))])

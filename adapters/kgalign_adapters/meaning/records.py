@@ -47,7 +47,10 @@ def advice_on_records(statements: Statements, named: Ints) -> str:
     keys = []
     for predicate in np.unique(predicates[rows]).tolist():
         values = objects[rows & (predicates == predicate)]
-        if len(np.unique(values)) == len(values) == is_record.sum() and statements.iris[predicate] not in vocabulary.TYPES:
+        if (
+            len(np.unique(values)) == len(values) == is_record.sum()
+            and statements.iris[predicate] not in vocabulary.TYPES
+        ):
             keys.append(shorten(statements.iris[predicate]))
     hint = f" These have a different value in every record: {', '.join(keys[:8])}." if keys else ""
     return (

@@ -75,7 +75,11 @@ def assign_roles(statements: Statements, given: Mapping[str, Role]) -> Roles:
     if names:
         all_names = np.concatenate(names)
         for p, rows in uses.items():
-            if statements.iris[p] not in stated and roles[p] == Role.RELATION and _translates(statements, rows, all_names):
+            if (
+                statements.iris[p] not in stated
+                and roles[p] == Role.RELATION
+                and _translates(statements, rows, all_names)
+            ):
                 roles[p] = Role.ALIAS
 
     rank = np.full(statements.term_count, len(stated))

@@ -33,8 +33,9 @@ NAME_TEXTS = terms("skosxl:literalForm rdf:value rdfs:label")
 IMAGES = terms("""
     wdt:P18 foaf:img dbo:thumbnail schema:image foaf:depiction edm:isShownBy schema:photo wdt:P41 wdt:P154
     schema:logo foaf:logo wdt:P94 edm:object schema:thumbnailUrl schema:thumbnail foaf:thumbnail edm:preview
-    vcard:hasPhoto vcard:hasLogo
+    edm:hasView vcard:hasPhoto vcard:hasLogo
 """)
+IMAGE_TYPES = terms("foaf:Image schema:ImageObject edm:WebResource")
 DEPICTS = terms("foaf:depicts")
 IMAGE_LOCATIONS = terms("schema:contentUrl la:digitally_shown_by la:access_point schema:url schema:thumbnailUrl")
 """From a node that stands for an image towards its file."""

@@ -5,7 +5,8 @@ import gzip
 import hashlib
 import lzma
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 from pyoxigraph import RdfFormat
 
 from kgalign.errors import InputError
+from kgalign_adapters.limits import MAX_TERM_LENGTH
 
 SYNTAXES = {
     ".nt": RdfFormat.N_TRIPLES,
@@ -30,7 +32,12 @@ SYNTAXES = {
     ".jsonld": RdfFormat.JSON_LD,
     ".json": RdfFormat.JSON_LD,
 }
-_OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {".gz": gzip.GzipFile, ".bz2": bz2.BZ2File, ".xz": lzma.LZMAFile}
+_OPENERS: dict[str, Callable[[Path], BufferedIOBase]] = {
+    ".gz": gzip.GzipFile,
+    ".bz2": bz2.BZ2File,
+    ".xz": lzma.LZMAFile,
+}
+_BLOCK_BYTES = 2**17
 _NOT_ALWAYS_RDF = (".xml", ".json")
 
 
@@ -48,21 +55,21 @@ def syntax_of(path: Path) -> RdfFormat:
     return SYNTAXES[extension(path)]
 
 
-def graph_files(paths: Sequence[Path]) -> list[Path]:
-    """The given files, and the RDF files at any depth in the given folders, each once."""
-    files = []
+def graph_files(paths: Sequence[Path]) -> dict[Path, Path]:
+    """The given files, and the RDF files at any depth in the given folders, each with the graph's folder."""
+    files = {}
     for path in paths:
         if path.is_dir():
             inside = [file for file in sorted(path.rglob("*")) if _is_graph(file.relative_to(path)) and file.is_file()]
             if not inside:
                 raise InputError(f"The folder {path} holds no .nt, .nq, .ttl, .trig, .rdf, .owl or .jsonld file.")
-            files += inside
+            files |= dict.fromkeys(inside, path)
         elif not path.exists():
             raise InputError(f"{path} does not exist.")
         else:
             syntax_of(path)
-            files.append(path)
-    return list({file.resolve(): file for file in files}.values())
+            files[path] = path.parent
+    return {file: files[file] for file in {file.resolve(): file for file in files}.values()}
 
 
 def _is_graph(path: Path) -> bool:
@@ -72,10 +79,12 @@ def _is_graph(path: Path) -> bool:
 
 @contextmanager
 def opened(path: Path) -> Iterator[BufferedIOBase]:
-    """The decompressed bytes of `path`. Whatever goes wrong in reading them becomes an InputError."""
+    """The decompressed bytes of `path`, after any byte-order mark. Faults in reading them become InputErrors."""
     opener = _OPENERS.get(path.suffix.lower())
     try:
         with opener(path) if opener else path.open("rb") as stream:
+            if stream.read(len(BOM_UTF8)) != BOM_UTF8:
+                stream.seek(0)
             yield stream
     except EOFError as error:
         raise InputError(f"{path} is cut short: its compressed data ends too early.") from error
@@ -83,7 +92,13 @@ def opened(path: Path) -> Iterator[BufferedIOBase]:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def checksum(files: Sequence[Path]) -> str:
+def blocks(stream: BufferedIOBase) -> Iterator[bytes]:
+    """`stream` in pieces that end where a line does, unless that line is over the limit."""
+    while block := stream.read(_BLOCK_BYTES):
+        yield block + stream.readline(MAX_TERM_LENGTH + 1)
+
+
+def checksum(files: Iterable[Path]) -> str:
     """The SHA-256 of a file; of several, that of their sorted digests."""
     digests = []
     for path in files:

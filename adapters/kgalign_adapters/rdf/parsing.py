@@ -1,17 +1,103 @@
-"""The triples of one RDF file."""
+"""One RDF file, in any syntax, into a collector."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
+from io import BufferedIOBase
+from itertools import chain, islice
 from pathlib import Path
 
 import pyoxigraph as ox
 
-from kgalign.errors import InputError
+from kgalign.progress import Progress, silent
+from kgalign_adapters.limits import MAX_TERM_LENGTH
+from kgalign_adapters.rdf.faults import TOO_LONG, cause_of, refusal
 from kgalign_adapters.rdf.files import opened, syntax_of
+from kgalign_adapters.rdf.json_ld import self_contained
+from kgalign_adapters.rdf.lines import BadLine, LineReader
+from kgalign_adapters.rdf.statements import Collector
+from kgalign_adapters.rdf.turtle_guard import ShallowTurtle, line_of_unclosed_iri
+from kgalign_adapters.rdf.xml_guard import check_xml
+
+_BATCH = 2_000
+_STEP_BYTES = 2**16
 
 
-def parse_file(path: Path, base: str) -> Iterator[ox.Quad]:
+def parse_file(
+    path: Path, collector: Collector, *, base: str, strict: bool = False, progress: Progress = silent
+) -> list[BadLine]:
+    """Add the triples of `path` to `collector`, and return the lines that had to be skipped."""
+    syntax = syntax_of(path)
+    lines = LineReader(path, syntax, strict=strict)
+    has_lines = syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
     with opened(path) as stream:
+        batches = lines.batches(stream) if has_lines else _batches(stream, path, syntax, base)
+        terms = collector.add(chain.from_iterable(_shown(batches, stream, path, progress)), base)
+    if not has_lines:
+        if any(len(term if isinstance(term, str) else term.text) > MAX_TERM_LENGTH for term in terms):
+            raise refusal(path, None, TOO_LONG)
+        is_turtle = syntax in (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG)
+        if is_turtle and any(isinstance(term, str) and "\n" in term for term in terms):
+            raise refusal(path, line_of_unclosed_iri(path, syntax, base), "an IRI is not closed on its line")
+    return lines.bad_lines
+
+
+def _batches(stream: BufferedIOBase, path: Path, syntax: ox.RdfFormat, base: str) -> Iterator[list[ox.Quad]]:
+    document: object = stream
+    if syntax == ox.RdfFormat.RDF_XML:
+        check_xml(path)
+    elif syntax == ox.RdfFormat.JSON_LD:
+        document = self_contained(stream, path)
+    else:
+        document = ShallowTurtle(stream, path)
+    try:
+        quads = ox.parse(document, syntax, base_iri=base, lenient=True)  # type: ignore[arg-type]
+        while batch := list(islice(quads, _BATCH)):
+            yield batch
+    except SyntaxError as error:
+        line = _line_of_xml_error(path, base) if syntax == ox.RdfFormat.RDF_XML else error.lineno
+        cause = f"it is not valid {syntax.name}: {cause_of(error)}"
+        raise refusal(path, None if syntax == ox.RdfFormat.JSON_LD else line, cause) from error
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        raise refusal(path, None, TOO_LONG) from error
+
+
+class _LineByLine:
+    """A stream that gives no more than a line at a time, and counts them."""
+
+    def __init__(self, stream: BufferedIOBase) -> None:
+        self._stream, self._ended = stream, True
+        self.line = 0
+
+    def read(self, size: int) -> bytes:
+        text = self._stream.readline(size)
+        self.line += self._ended
+        self._ended = text.endswith(b"\n")
+        return text
+
+
+def _line_of_xml_error(path: Path, base: str) -> int | None:
+    """The RDF/XML parser tells no position, so see how far it reads before it fails."""
+    with opened(path) as stream:
+        lines = _LineByLine(stream)
         try:
-            yield from ox.parse(stream, syntax_of(path), base_iri=base, lenient=True)  # type: ignore[arg-type]
-        except SyntaxError as error:
-            raise InputError(f"Cannot parse {path}: {error.msg}") from error
+            for _ in ox.parse(lines, ox.RdfFormat.RDF_XML, base_iri=base, lenient=True):  # type: ignore[arg-type]
+                pass
+        except SyntaxError:
+            return lines.line
+    return None
+
+
+def _shown(
+    batches: Iterable[list[ox.Quad]], stream: BufferedIOBase, path: Path, progress: Progress
+) -> Iterator[list[ox.Quad]]:
+    """`batches`, with the progress of `stream` through its file."""
+    steps = iter(progress(range(path.stat().st_size // _STEP_BYTES + 1), f"Reading {path.name}"))
+    step = next(steps)
+    for batch in batches:
+        yield batch
+        while step < os.lseek(stream.fileno(), 0, os.SEEK_CUR) // _STEP_BYTES:
+            step = next(steps, step + 1)
+    for _ in steps:
+        pass

@@ -1,18 +1,22 @@
 """Triples as integers, in an order that depends on the facts alone."""
 
+import hashlib
 import sys
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count, islice
+from operator import attrgetter
+from typing import NamedTuple
+from urllib.parse import urljoin
 
 import numpy as np
 import pyoxigraph as ox
 
 from kgalign.graph import Ints, Literal, Mask
-from kgalign_adapters.iris import PREFIXES
+from kgalign_adapters.iris import PREFIXES, SCHEME
 from kgalign_adapters.rdf.blank_nodes import rank_blank_nodes
 from kgalign_adapters.rdf.literals import typed_literal
 from kgalign_adapters.rdf.rows import distinct_rows
@@ -23,7 +27,17 @@ Term = str | Literal
 TRIPLE_TERM = PREFIXES["rdf"] + "Statement"
 """Stands for every RDF 1.2 triple term: what is said about a statement says nothing about an entity."""
 
+_TERMS = attrgetter("subject", "predicate", "object")
+_BATCH = 3 * 2**14
 _COMPACT_FROM = 3 * 2**22
+
+
+class PlainTriple(NamedTuple):
+    """A triple from a source whose IRIs pyoxigraph might refuse."""
+
+    subject: str
+    predicate: str
+    object: Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,28 +91,38 @@ class Statements:
         found = self.find(predicates)
         return self.triples[self.mask(found)[self.triples[:, 1]]] if found else self.triples[:0]
 
+    def checksum(self) -> str:
+        """A digest of the facts, for an input that is not a file."""
+        digest = hashlib.sha256(self.triples.astype("<i8").tobytes())
+        for term in chain(self.iris, self.literals):
+            digest.update(ascii(term).encode())
+        return digest.hexdigest()
+
 
 class Collector:
     """Numbers the terms of a stream of triples, in memory that grows with the distinct terms and facts."""
 
     def __init__(self) -> None:
-        self.count = 0
         self._terms: list[Term] = []
         self._numbers = array("i")
         self._compact_at = _COMPACT_FROM
         self._documents = count()
 
-    def add(self, triples: Iterable[ox.Triple | ox.Quad]) -> None:
-        """Take in one document. Its blank nodes are its own, and its graph names are ignored."""
+    def add(self, triples: Iterable[ox.Triple | ox.Quad | PlainTriple], base: str) -> list[Term]:
+        """Take in one document, and return its terms.
+
+        Its blank nodes are its own, its graph names are ignored, and `base` resolves the IRIs that are still relative.
+        """
         number: defaultdict[object, int] = defaultdict(count(len(self._terms)).__next__)
-        numbers = self._numbers
-        for triple in triples:
-            numbers.extend((number[triple.subject], number[triple.predicate], number[triple.object]))
-            self.count += 1
-            if len(numbers) > self._compact_at:
+        numbers = map(number.__getitem__, chain.from_iterable(map(_TERMS, triples)))  # no Python code per triple
+        while batch := array("i", islice(numbers, _BATCH)):
+            self._numbers += batch
+            if len(self._numbers) > self._compact_at:
                 self._drop_repeats()
         blank_prefix = f"_:{next(self._documents)}."
-        self._terms += [_plain(term, blank_prefix) for term in number]
+        terms = [_plain(term, blank_prefix, base) for term in number]
+        self._terms += terms
+        return terms
 
     def statements(self) -> Statements:
         return canonical(self._terms, self._rows())
@@ -127,11 +151,24 @@ def canonical(terms: Sequence[Term], triples: Ints) -> Statements:
     return Statements(iris, len(blanks), literals, triples)
 
 
-def _plain(term: object, blank_prefix: str) -> Term:
+def _plain(term: object, blank_prefix: str, base: str) -> Term:
     if isinstance(term, ox.NamedNode):
-        return term.value
+        return _absolute(term.value, base)
     if isinstance(term, ox.Literal):
         if language := term.language:
             return Literal(term.value, sys.intern(language.lower()))
         return typed_literal(term.value, term.datatype.value)
-    return blank_prefix + term.value if isinstance(term, ox.BlankNode) else TRIPLE_TERM
+    if isinstance(term, ox.BlankNode):
+        return blank_prefix + term.value
+    if isinstance(term, str):
+        return blank_prefix + term if term.startswith("_:") else _absolute(term, base)
+    return term if isinstance(term, Literal) else TRIPLE_TERM
+
+
+def _absolute(iri: str, base: str) -> str:
+    if iri.startswith("http://") or SCHEME.match(iri):
+        return iri
+    try:
+        return urljoin(base, iri)
+    except ValueError:  # it seems to have a host, but a broken one
+        return base + iri

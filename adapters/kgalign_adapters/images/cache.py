@@ -1,0 +1,43 @@
+"""Small copies of downloaded images. Runs may share them, and a damaged one is fetched again."""
+
+from pathlib import Path
+from uuid import uuid4
+
+from kgalign.errors import InputError
+from kgalign.features.cache import cache_folder, digest
+
+_CHECK_BYTES = len(digest(b""))
+
+
+def get(url: str) -> bytes | None:
+    try:
+        stored = _path(url).read_bytes()
+    except OSError:
+        return None
+    check, content = stored[:_CHECK_BYTES], stored[_CHECK_BYTES:]
+    return content if digest(content) == check else None
+
+
+def holds(url: str) -> bool:
+    return _path(url).is_file()
+
+
+def put(url: str, content: bytes) -> None:
+    path = _path(url)
+    draft = path.with_suffix(f".{uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(digest(content) + content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use the cache {path.parent}: {error.strerror}. KGALIGN_CACHE sets its folder."
+        ) from error
+
+
+def _path(url: str) -> Path:
+    key = digest(url.encode(errors="surrogatepass")).hex()
+    return cache_folder() / "images" / key[:2] / key[2:]

@@ -1,0 +1,110 @@
+"""N-Triples and N-Quads, read so that a bad line never damages its neighbours.
+
+A lenient parser can swallow good lines after an unclosed quote, or merge two lines without complaint. So a block is
+accepted only if it gives one statement for each of its lines, and is otherwise parsed again a line at a time.
+"""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from io import BufferedIOBase
+from pathlib import Path
+from typing import NamedTuple
+
+import pyoxigraph as ox
+
+from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
+from kgalign_adapters.messages import excerpt
+from kgalign_adapters.rdf.faults import TOO_DEEP, TOO_LONG, cause_of, refusal
+from kgalign_adapters.rdf.files import blocks
+
+_UNCLOSED_IRI = re.compile(rb"<[^<>\n]* <")  # with a fourth term to spare, such a line still parses
+_TURTLE = re.compile(rb"\s*(@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
+
+
+class BadLine(NamedTuple):
+    file: Path
+    number: int
+    cause: str
+    text: str
+
+
+class LineReader:
+    """Reads one file. Bad lines are skipped and listed in `bad_lines`, or with `strict` end the reading."""
+
+    def __init__(self, path: Path, syntax: ox.RdfFormat, *, strict: bool) -> None:
+        self.bad_lines: list[BadLine] = []
+        self._path, self._syntax, self._strict = path, syntax, strict
+        self._lines = self._good = 0
+
+    def batches(self, stream: BufferedIOBase) -> Iterator[list[ox.Quad]]:
+        for block in blocks(stream):
+            lines = block.splitlines()
+            if len(lines[-1]) > MAX_TERM_LENGTH:
+                raise refusal(self._path, self._lines + len(lines), TOO_LONG)
+            quads = self._whole(block, lines) or list(self._one_by_one(lines))
+            self._lines += len(lines)
+            self._good += len(quads)
+            if len(self.bad_lines) > max(self._good, 10_000):
+                raise self._unreadable()
+            ends_badly = self.bad_lines and self.bad_lines[-1].number == self._lines
+            if ends_badly and self._good and not block.endswith((b"\n", b"\r", b" .")):
+                raise refusal(self._path, self._lines, "the file is cut short in the middle of this line")
+            yield quads
+        if len(self.bad_lines) > min(self._good, max(100, self._good // 9)):
+            raise self._unreadable()
+
+    def _whole(self, block: bytes, lines: list[bytes]) -> list[ox.Quad]:
+        """The block's statements, or none if there is any doubt about them."""
+        if b"<<(" in block or (self._syntax == ox.RdfFormat.N_QUADS and _UNCLOSED_IRI.search(block)):
+            return []
+        try:
+            quads = list(ox.parse(block, self._syntax, lenient=True))
+        except SyntaxError:
+            return []
+        return quads if len(quads) == len(lines) or len(quads) == sum(map(_is_statement, lines)) else []
+
+    def _one_by_one(self, lines: list[bytes]) -> Iterator[ox.Quad]:
+        for number, line in enumerate(lines, self._lines + 1):
+            if line.count(b"<<(") > MAX_NESTING:
+                raise refusal(self._path, number, TOO_DEEP)
+            try:
+                quads = list(ox.parse(line.removeprefix(BOM_UTF8), self._syntax, lenient=True))
+            except SyntaxError as error:
+                self._skip(number, cause_of(error), line)
+                continue
+            if any(map(_has_unclosed_iri, quads)):
+                self._skip(number, "An IRI is not closed", line)
+            else:
+                yield from quads
+
+    def _skip(self, number: int, cause: str, line: bytes) -> None:
+        if _TURTLE.match(line):
+            raise refusal(
+                self._path, number, f"this is Turtle, not {self._syntax.name}. Rename the file to end in .ttl"
+            )
+        if self._strict:
+            raise refusal(self._path, number, cause)
+        self.bad_lines.append(BadLine(self._path, number, cause, excerpt(line[:2000].decode(errors="replace"), 500)))
+
+    def _unreadable(self) -> Exception:
+        first, bad = self.bad_lines[0], len(self.bad_lines)
+        share = f"{bad:,} of the {bad + self._good:,} lines read are not {self._syntax.name}"
+        return refusal(self._path, first.number, f"{first.cause}. The file is largely unreadable: {share}")
+
+
+def _is_statement(line: bytes) -> bool:
+    return line.lstrip()[:1] not in (b"", b"#")
+
+
+def _has_unclosed_iri(quad: ox.Quad) -> bool:
+    last = quad.object.datatype if isinstance(quad.object, ox.Literal) else quad.object
+    return any(isinstance(term, ox.NamedNode) and " <" in term.value for term in (quad.subject, quad.predicate, last))
+
+
+def describe(bad_lines: list[BadLine]) -> str:
+    """One file's bad lines in a sentence."""
+    first = bad_lines[0]
+    numbers = ", ".join(str(line.number) for line in bad_lines[:5]) + (", ..." if len(bad_lines) > 5 else "")
+    count = "1 bad line was" if len(bad_lines) == 1 else f"{len(bad_lines):,} bad lines were"
+    return f"{count} skipped in {first.file.name}: line {numbers} (the first: {first.cause})."

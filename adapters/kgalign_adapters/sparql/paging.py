@@ -1,0 +1,98 @@
+"""A whole graph from an endpoint, whatever its row cap.
+
+Pages are checked against a count. Triples with blank nodes are asked for apart from the rest: labels need only hold
+within one answer, so they are safe if they fit one, and are otherwise checked against a count of the blank nodes.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kgalign.errors import InputError
+from kgalign.graph import Literal
+from kgalign.progress import Progress
+from kgalign_adapters.iris import iri_term, is_valid
+from kgalign_adapters.messages import excerpt
+from kgalign_adapters.rdf.literals import typed_literal
+from kgalign_adapters.rdf.statements import TRIPLE_TERM, Collector, PlainTriple, Term
+from kgalign_adapters.sparql.client import Binding, Endpoint
+
+PAGE_ROWS = 200_000
+_HAS_BLANK = "(isBlank(?s) || isBlank(?o))"
+
+
+def read_endpoint(endpoint: Endpoint, graph: str | None, collector: Collector, base: str, progress: Progress) -> None:
+    """Add the named `graph`, or else the default graph, to `collector`."""
+    if graph is not None and not is_valid(graph):
+        raise InputError(f"The graph name {graph!r} is not a valid IRI.")
+    pattern = f"GRAPH {iri_term(graph)} {{ ?s ?p ?o }}" if graph else "?s ?p ?o"
+    plain, blank = f"{pattern} FILTER(!{_HAS_BLANK})", f"{pattern} FILTER({_HAS_BLANK})"
+    plain_count, blank_count = (endpoint.count(_distinct(part)) for part in (plain, blank))
+    if not plain_count + blank_count:
+        raise InputError(_nothing_there(endpoint, graph))
+
+    def triples() -> Iterator[PlainTriple]:
+        yield from _pages(endpoint, plain, plain_count)
+        labels: set[Term] = set()
+        for triple in _pages(endpoint, blank, blank_count):
+            labels.update(term for term in triple if isinstance(term, str) and term.startswith("_:"))
+            yield triple
+        if labels and len(labels) != _count_blank_nodes(endpoint, pattern):
+            raise InputError(f"{endpoint.name} renames its blank nodes from page to page. Use a dump of the graph.")
+
+    collector.add(progress(triples(), f"Reading {endpoint.name}", plain_count + blank_count), base)
+
+
+def _distinct(pattern: str) -> str:
+    return f"SELECT DISTINCT ?s ?p ?o WHERE {{ {pattern} }}"
+
+
+def _pages(endpoint: Endpoint, pattern: str, total: int) -> Iterator[PlainTriple]:
+    # Virtuoso refuses a large OFFSET next to ORDER BY, but pages through an ordered subselect.
+    ordered = f"SELECT ?s ?p ?o WHERE {{ {{ {_distinct(pattern)} ORDER BY ?s ?p ?o }} }}"
+    offset = 0
+    earlier: set[int] = set()
+    while offset < total and (rows := endpoint.select(f"{ordered} LIMIT {PAGE_ROWS} OFFSET {offset}")):
+        page = {hash(repr(row)) for row in rows}
+        if not earlier.isdisjoint(page):
+            break
+        earlier |= page
+        offset += len(rows)
+        yield from (_triple(endpoint, row) for row in rows)
+    if offset != total:
+        raise InputError(
+            f"{endpoint.name} counted {total:,} triples but gave {offset:,} different ones. "
+            "It limits paging, or the graph changed meanwhile. Try again, or use a dump of the graph."
+        )
+
+
+def _count_blank_nodes(endpoint: Endpoint, pattern: str) -> int:
+    as_subject, as_object = (f"{{ {pattern} FILTER(isBlank({end})) BIND({end} AS ?b) }}" for end in ("?s", "?o"))
+    return endpoint.count(f"SELECT DISTINCT ?b WHERE {{ {as_subject} UNION {as_object} }}")
+
+
+def _triple(endpoint: Endpoint, row: Binding) -> PlainTriple:
+    try:
+        subject, predicate, value = _term(row["s"]), _term(row["p"]), _term(row["o"])
+        if isinstance(subject, str) and isinstance(predicate, str) and not predicate.startswith("_:"):
+            return PlainTriple(subject, predicate, value)
+    except (LookupError, TypeError, AttributeError):
+        pass
+    raise InputError(f"{endpoint.name} gave a row that is not a triple: {excerpt(str(row))}")
+
+
+def _term(binding: dict[str, Any]) -> Term:
+    if binding["type"] == "triple":
+        return TRIPLE_TERM
+    text: str = binding["value"].encode(errors="replace").decode()  # JSON may hold lone surrogates
+    if binding["type"] in ("uri", "bnode"):
+        return text if binding["type"] == "uri" else f"_:{text}"
+    if language := binding.get("xml:lang"):
+        return Literal(text, language.lower())
+    return typed_literal(text, binding.get("datatype", ""))
+
+
+def _nothing_there(endpoint: Endpoint, graph: str | None) -> str:
+    rows = endpoint.select("SELECT DISTINCT ?g WHERE { GRAPH ?g { ?s ?p ?o } } LIMIT 10")
+    names = ", ".join(sorted(excerpt(str(row.get("g", {}).get("value"))) for row in rows))
+    which = f"The graph {graph}" if graph else "The default graph"
+    return f"{which} of {endpoint.name} is empty." + (f" Its named graphs include {names}." if names else "")

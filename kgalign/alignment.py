@@ -1,0 +1,148 @@
+"""The result of a run. It holds plain arrays, so it can be stored and used without torch."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgalign.graph import Floats, Graph, Ints
+from kgalign.settings import Settings
+
+
+class Link(NamedTuple):
+    """Two IRIs for one thing, and the probability of that."""
+
+    left: str
+    right: str
+    confidence: float
+
+
+class Correspondence(NamedTuple):
+    """Two predicates that were found to say the same.
+
+    Each side is a path of predicate IRIs, with `^` before one that is followed backwards. `kind` is "edge", or the
+    way in which values were compared. `agreement` is how far they agree on the `support` linked pairs that have both.
+    """
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    kind: str
+    agreement: float
+    support: int
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The best few partners of each unseeded left entity, sorted by that entity and then best first.
+
+    Attributes:
+        pairs: (n, 2) left node, right node.
+        confidence: (n,) the probability that the pair is one thing.
+        features: (n,) for each named piece of evidence that the scorer saw.
+    """
+
+    pairs: Ints
+    confidence: NDArray[np.float64]
+    features: Mapping[str, Floats]
+
+
+def no_pairs() -> Ints:
+    """An empty table of (left node, right node)."""
+    return np.empty((0, 2), np.int64)
+
+
+def one_to_one(pairs: Ints) -> Ints:
+    """The positions of the pairs that remain when each, in turn, takes its two entities if both are still free."""
+    lefts: set[int] = set()
+    rights: set[int] = set()
+    kept = []
+    for position, (left, right) in enumerate(pairs.tolist()):
+        if left not in lefts and right not in rights:
+            lefts.add(left)
+            rights.add(right)
+            kept.append(position)
+    return np.array(kept, np.int64)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """Two graphs and what was learned about them. Iterating gives the links.
+
+    Attributes:
+        seeds: (n, 2) the links that were given, one to one. They are links with confidence 1.
+        anchors: (n, 2) the nodes that have the same IRI in both graphs, and so need no link.
+        forbidden: (n, 2) the pairs that were ruled out.
+        doubted: (n, 2) the seeds that the evidence speaks against.
+        duplicates: For each graph, (n, 2) a node, and the node that stands for it because nothing tells them apart.
+        modalities: The modalities that MEAformer was trained on; none if there was nothing to train on.
+        embeddings: (left nodes + right nodes, modalities * width) MEAformer's embedding, a block per modality.
+        modality_weights: (left nodes + right nodes, modalities) its meta weights; a row sums to 1.
+        weights: The trained model's state.
+        basis: What the confidences rest on or, if nothing convincing was found, why.
+        notes: What was dropped, missing or doubtful, one sentence each.
+        seconds: The time taken, by stage.
+    """
+
+    left: Graph
+    right: Graph
+    settings: Settings
+    candidates: Candidates
+    seeds: Ints
+    anchors: Ints
+    forbidden: Ints
+    doubted: Ints
+    duplicates: tuple[Ints, Ints]
+    modalities: Sequence[str]
+    embeddings: Floats
+    modality_weights: Floats
+    weights: Mapping[str, Floats]
+    correspondences: Sequence[Correspondence] = ()
+    basis: str = ""
+    notes: Sequence[str] = ()
+    seconds: Mapping[str, float] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Link]:
+        return iter(self.links())
+
+    def __len__(self) -> int:
+        return len(self.links())
+
+    def __repr__(self) -> str:
+        return f"<Alignment of {self.left.source} and {self.right.source}: {len(self):,} links>"
+
+    def chosen(self, threshold: float | None = None) -> Ints:
+        """The positions of the candidates that become links: confident enough, and each entity at most once."""
+        confidence = self.candidates.confidence
+        eligible = np.flatnonzero(confidence >= (self.settings.threshold if threshold is None else threshold))
+        eligible = eligible[np.argsort(-confidence[eligible], kind="stable")]
+        return eligible[one_to_one(self.candidates.pairs[eligible])]
+
+    def links(self, threshold: float | None = None) -> list[Link]:
+        """The seeds and the links found, sorted. With `settings.many`, duplicates share their stand-in's link."""
+        chosen = self.chosen(threshold)
+        pairs = np.concatenate([self.seeds, self.candidates.pairs[chosen]]).tolist()
+        confidences = [1.0] * len(self.seeds) + self.candidates.confidence[chosen].tolist()
+        lefts, rights = self.duplicate_groups() if self.settings.many else ({}, {})
+        forbidden = set(map(tuple, self.forbidden.tolist()))
+        return sorted(
+            Link(self.left.nodes[each_left], self.right.nodes[each_right], confidence)
+            for (left, right), confidence in zip(pairs, confidences, strict=True)
+            for each_left in lefts.get(left, [left])
+            for each_right in rights.get(right, [right])
+            if (each_left, each_right) not in forbidden
+        )
+
+    def duplicate_groups(self) -> list[dict[int, list[int]]]:
+        """For each graph, the groups of nodes that nothing tells apart, by the member that stands for them."""
+        sides: list[dict[int, list[int]]] = [{}, {}]
+        for groups, duplicates in zip(sides, self.duplicates, strict=True):
+            for node, stand_in in duplicates.tolist():
+                groups.setdefault(stand_in, [stand_in]).append(node)
+        return sides
+
+    def expected_precision(self, threshold: float | None = None) -> float | None:
+        """The mean confidence of the links found, seeds aside; None if there are none."""
+        chosen = self.chosen(threshold)
+        return float(self.candidates.confidence[chosen].mean()) if len(chosen) else None

@@ -1,0 +1,82 @@
+"""Sparse counts per node: neighbours, relations, attribute keys and characters."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse import csr_array
+
+from kgalign.features.pretrained import first_rows
+from kgalign.graph import Graph, Ints
+
+
+def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:
+    """The matrix that sums `weights` at each (row, column)."""
+    data = np.broadcast_to(np.asarray(weights, np.float32), np.shape(rows)).copy()
+    return csr_array((data, (rows, columns)), shape=shape)
+
+
+def presence(matrix: csr_array) -> csr_array:
+    """1 wherever the matrix has an entry."""
+    return csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def scale_rows(matrix: csr_array, factors: ArrayLike) -> csr_array:
+    """Each row times its factor."""
+    data = matrix.data * np.repeat(np.asarray(factors, np.float32), np.diff(matrix.indptr))
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    """Rows scaled to length 1; empty rows stay."""
+    return scale_rows(matrix, np.maximum(matrix.power(2).sum(1), 1e-24) ** -0.5)
+
+
+def commonest(bags: csr_array, limit: int) -> csr_array:
+    """The `limit` columns with the largest sums, less the empty ones."""
+    totals = bags.sum(0)
+    order = np.argsort(-totals, kind="stable")[:limit]
+    return bags[:, order[totals[order] > 0]]
+
+
+def neighbours(graph: Graph) -> csr_array:
+    """(nodes, nodes) undirected and untyped edges, with self-loops."""
+    subjects, objects, nodes = graph.edges[:, 0], graph.edges[:, 2], np.arange(len(graph))
+    return presence(counts(np.r_[subjects, objects, nodes], np.r_[objects, subjects, nodes], (len(graph), len(graph))))
+
+
+def predicate_bags(graphs: Sequence[Graph], uses: Callable[[Graph], Ints]) -> csr_array:
+    """(all nodes, predicates) counts of the (node, predicate) rows of `uses`. Graphs share a predicate by its IRI."""
+    column = {iri: index for index, iri in enumerate(sorted({iri for graph in graphs for iri in graph.predicates}))}
+    blocks = []
+    for graph in graphs:
+        nodes, predicates = uses(graph).T
+        columns = np.array([column[iri] for iri in graph.predicates], np.int64)[predicates]
+        blocks.append(counts(nodes, columns, (len(graph), len(column))))
+    return sparse.vstack(blocks, format="csr")
+
+
+def relation_uses(graph: Graph) -> Ints:
+    """Each edge's predicate, at both of its ends."""
+    return np.concatenate([graph.edges[:, [0, 1]], graph.edges[:, [2, 1]]])
+
+
+def attribute_uses(graph: Graph) -> Ints:
+    """Each attribute's key."""
+    return graph.attributes[:, :2]
+
+
+def name_bags(graphs: Sequence[Graph], split: Callable[[str], Iterable[Hashable]], *, per_node: int) -> csr_array:
+    """(all nodes, tokens) counts of the tokens in each node's best names."""
+    column: dict[Hashable, int] = {}
+    rows: list[int] = []
+    columns: list[int] = []
+    offset = 0
+    for graph in graphs:
+        for node, _, name in first_rows(graph.names, per_node).tolist():
+            tokens = [column.setdefault(token, len(column)) for token in split(graph.literals[name].text)]
+            rows += [offset + node] * len(tokens)
+            columns += tokens
+        offset += len(graph)
+    return counts(np.array(rows, np.int64), np.array(columns, np.int64), (offset, len(column)))

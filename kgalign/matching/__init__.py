@@ -1,0 +1,1 @@
+"""From vectors and graph evidence to one-to-one links with probabilities."""

@@ -1,0 +1,43 @@
+"""Sparse matrices whose rows are multiplied without ever being made dense."""
+
+from typing import NamedTuple
+
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Rows(NamedTuple):
+    """Some rows of a sparse matrix. `starts` is (rows,); the others are (entries,), `owners` counting from 0."""
+
+    starts: Tensor
+    owners: Tensor
+    columns: Tensor
+    values: Tensor
+
+    def times(self, dense: Tensor) -> Tensor:
+        """The product with a (columns, width) matrix. Its gradient for `values` is taken at the entries only."""
+        return functional.embedding_bag(self.columns, dense, self.starts, mode="sum", per_sample_weights=self.values)
+
+
+class SparseMatrix(nn.Module):
+    """A constant matrix that follows its model to a device, and stays out of the model's weights."""
+
+    pointers: Tensor
+    columns: Tensor
+    values: Tensor
+
+    def __init__(self, matrix: csr_array) -> None:
+        super().__init__()
+        self.register_buffer("pointers", torch.tensor(matrix.indptr, dtype=torch.int64), persistent=False)
+        self.register_buffer("columns", torch.tensor(matrix.indices, dtype=torch.int64), persistent=False)
+        self.register_buffer("values", torch.tensor(matrix.data, dtype=torch.float32), persistent=False)
+
+    def take(self, rows: Tensor) -> Rows:
+        """The given rows, in their order."""
+        lengths = self.pointers[rows + 1] - self.pointers[rows]
+        starts = lengths.cumsum(0) - lengths
+        owners = torch.repeat_interleave(lengths)
+        entries = torch.arange(len(owners), device=rows.device) + (self.pointers[rows] - starts)[owners]
+        return Rows(starts, owners, self.columns[entries], self.values[entries])

@@ -1,0 +1,1 @@
+"""Where training pairs come from, and how MEAformer is trained on them."""

@@ -14,6 +14,7 @@ from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.progress import Progress, silent
 from kgalign_adapters.images.downloads import PUBLIC_WEB, Downloads
+from kgalign_adapters.images.estimate import download_estimate
 from kgalign_adapters.images.reader import ImageSource
 from kgalign_adapters.iris import guessed_base, is_valid
 from kgalign_adapters.meaning.building import Reading, build
@@ -148,10 +149,11 @@ def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Prog
 
 def _understand(found: _Found, choices: Choices, base: str | None, images: ImageSource) -> Reading:
     reading = build(found.statements, choices, source=found.name, base=base or guessed_base(found.checksum))
+    estimate = download_estimate(reading.graph.image_links) if images.downloads else []
     graph = replace(
         reading.graph,
         checksum=found.checksum,
-        notes=[*found.notes, *reading.graph.notes],
+        notes=[*found.notes, *reading.graph.notes, *estimate],
         read_images=replace(images, graph_folders=[folder.resolve() for folder in found.folders]),
     )
     return replace(reading, graph=graph, bad_lines=found.bad_lines)

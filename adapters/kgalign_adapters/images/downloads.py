@@ -123,6 +123,7 @@ class Downloader:
     def _check_status(self, response: httpx.Response, host: Host, pause: float) -> None:
         reason = f"HTTP {response.status_code}"
         if response.status_code in BUSY:
+            host.heard = True
             asked = retry_after(response)
             if asked is not None and asked > _LONGEST_PAUSE:
                 host.give_up(reason)

@@ -20,30 +20,36 @@ class ImageFolder:
     The folder is the user's own, so the symbolic links to files in it are followed.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, links: Sequence[str]) -> None:
+        """`links` are those to be opened. A file belongs to the ones that fit it best, and is no other's stand-in."""
+        self._by_whole_path: dict[tuple[str, ...], list[Path]] = defaultdict(list)
         self._by_ending: dict[tuple[str, ...], list[Path]] = defaultdict(list)
         for path in folder.rglob("*"):
             if path.is_file():
                 steps = _steps(path.relative_to(folder).as_posix())
+                self._by_whole_path[steps].append(path)
                 for start in range(len(steps)):
                     self._by_ending[steps[start:]].append(path)
+        self._best_fit: dict[Path, int] = defaultdict(int)
+        for paths, shared in (self._candidates(link) for link in links if not link.startswith("data:")):
+            if len(paths) == 1:
+                self._best_fit[paths[0]] = max(self._best_fit[paths[0]], shared)
 
     def find(self, link: str) -> Path:
-        for steps in _steps(link), _steps(re.split("[?#]", link)[0]):
-            for start in range(len(steps)):
-                if paths := self._by_ending.get(steps[start:]):
-                    return self._choose(paths, steps, len(steps) - start)
-        raise NoImage("not in the image folder")
-
-    def _choose(self, paths: list[Path], steps: tuple[str, ...], shared: int) -> Path:
-        whole = [path for path in paths if len(path.relative_to(self._folder).parts) == shared]
-        if len(whole or paths) > 1:
+        paths, shared = self._candidates(link)
+        if len(paths) > 1:
             raise NoImage("several files in the image folder fit")
-        # IIIF links differ only before their last four steps, so an ending within those is another image's.
-        if not whole and shared <= 4 < len(steps) and re.fullmatch(r"(default|native)\.\w+", steps[-1]):
+        if not paths or shared < self._best_fit[paths[0]]:
             raise NoImage("not in the image folder")
-        return (whole or paths)[0]
+        return paths[0]
+
+    def _candidates(self, link: str) -> tuple[list[Path], int]:
+        """The files that share the longest ending with `link`, and its number of steps."""
+        for steps in _steps(link), _steps(re.split("[?#]", link)[0]):
+            for shared in range(len(steps), 0, -1):
+                if paths := self._by_ending.get(steps[-shared:]):
+                    return self._by_whole_path.get(steps[-shared:], paths), shared
+        return [], 0
 
 
 def find_local(link: str, folders: Sequence[Path]) -> Path:

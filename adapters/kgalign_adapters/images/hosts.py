@@ -10,7 +10,11 @@ import httpx
 
 from kgalign_adapters.images.pixels import NoImage
 
-_WIKIMEDIA = re.compile(r"(.+\.)?wiki(media|pedia|data)\.org")
+TURNS = 4
+"""Downloads at once from one server."""
+
+WIKIMEDIA_TURNS = 2
+WIKIMEDIA = re.compile(r"(.+\.)?wiki(media|pedia|data)\.org")
 _FAILURES_IF_NEVER_HEARD = 8
 _FAILURES_IF_HEARD = 24
 _SILENT_HOSTS = 16
@@ -77,9 +81,9 @@ class Hosts:
 
     def of(self, url: httpx.URL) -> Host:
         with self._lock:
-            if _WIKIMEDIA.fullmatch(url.host):  # its robot policy: two at once, 25 Mbit/s
-                return self._hosts.setdefault("wikimedia", Host(self.stopped, 2, 25e6 / 8))
-            return self._hosts.setdefault(f"{url.host}:{url.port}", Host(self.stopped, 4))
+            if WIKIMEDIA.fullmatch(url.host):  # its robot policy: two at once, 25 Mbit/s
+                return self._hosts.setdefault("wikimedia", Host(self.stopped, WIKIMEDIA_TURNS, 25e6 / 8))
+            return self._hosts.setdefault(f"{url.host}:{url.port}", Host(self.stopped, TURNS))
 
     def offline(self) -> bool:
         """Whether many servers kept kgalign waiting, and none has answered."""

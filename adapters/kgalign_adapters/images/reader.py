@@ -15,7 +15,7 @@ from kgalign_adapters.images.svg import decode_data_uri, rasterised
 
 WEB_LINK = re.compile(r"https?://", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:", re.IGNORECASE)
-_THREADS = 16
+THREADS = 16
 _AHEAD = 512
 
 
@@ -35,11 +35,11 @@ class ImageSource:
 
     def __call__(self, links: Sequence[str]) -> Iterator[bytes | MissingImage]:
         """Each link's raster file or the reason why there is none, in order. Downloads run ahead of the caller."""
-        folder = ImageFolder(self.image_folder) if self.image_folder else None
+        folder = ImageFolder(self.image_folder, links) if self.image_folder else None
         if not self.downloads or not any(map(WEB_LINK.match, links)):
             yield from (self._open(link, folder, None) for link in links)
             return
-        downloader, threads = Downloader(self.downloads), ThreadPoolExecutor(_THREADS)
+        downloader, threads = Downloader(self.downloads), ThreadPoolExecutor(THREADS)
         waiting: deque[tuple[str, Future[bytes | MissingImage] | None]] = deque()
 
         def result() -> bytes | MissingImage:

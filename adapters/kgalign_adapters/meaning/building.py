@@ -72,7 +72,9 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     kinds = entities.non_entities(statements, types, names.carriers)
     linkable, unlinkable = _linkable(statements, is_node, kinds, types, choices, source)
     named = statements.mask(names.rows[~roles.terms(Role.ALIAS)[names.rows[:, 1]], 0])
-    iri_names = _iri_names(statements, is_node, kinds, named)
+    is_class = kinds[entities.CLASSES] & is_node
+    is_entity = (linkable | is_node & ~np.any(list(kinds.values()), axis=0)) & ~is_class
+    iri_names = _iri_names(statements, [is_entity, is_class], named)
 
     node_number = np.cumsum(is_node) - 1
     iris = [statements.iris[term] for term in np.flatnonzero(is_node[: len(statements.iris)]).tolist()]
@@ -136,11 +138,11 @@ def _linkable(
     return linkable, counts
 
 
-def _iri_names(statements: Statements, is_node: Mask, kinds: dict[str, Mask], named: Mask) -> dict[int, str]:
-    """Names for the entities and classes that have none. The two are judged apart, as their namespaces differ."""
+def _iri_names(statements: Statements, groups: Sequence[Mask], named: Mask) -> dict[int, str]:
+    """Names for the nodes that have none. Each group is judged apart, as entities and classes differ in style."""
     names = {}
-    for group in ~np.any(list(kinds.values()), axis=0), kinds[entities.CLASSES]:
-        members = (group & is_node)[: len(statements.iris)]
+    for group in groups:
+        members = group[: len(statements.iris)]
         if nameless := np.flatnonzero(members & ~named[: len(members)]).tolist():
             found = names_from_iris(statements.iris[term] for term in np.flatnonzero(members).tolist())
             names |= {term: name for term in nameless if (name := found.get(statements.iris[term]))}

@@ -8,6 +8,7 @@ from kgalign.errors import InputError
 from kgalign.graph import Ints, Mask
 from kgalign_adapters.iris import expand, shorten
 from kgalign_adapters.meaning import vocabulary
+from kgalign_adapters.meaning.names import identifiers
 from kgalign_adapters.rdf.statements import Statements
 
 CLASSES = "classes"
@@ -49,7 +50,8 @@ def non_entities(statements: Statements, types: Ints, name_carriers: Ints) -> di
         ),
         "list cells": mask(subjects(vocabulary.FROM_LISTS), find(vocabulary.NIL)),
         "ontology and dataset headers": mask(instances(vocabulary.HEADER_TYPES), objects(vocabulary.TO_HEADERS)),
-        "names of other nodes": mask(name_carriers, instances(vocabulary.NAME_TYPES)),
+        "names and identifiers of other nodes": mask(name_carriers, instances(vocabulary.NAME_TYPES))
+        | identifiers(statements),
         "records and pages about entities": mask(
             subjects(vocabulary.STANDS_FOR),
             _wiki_pages(statements, web),
@@ -73,7 +75,12 @@ def instances_of(statements: Statements, types: Ints, classes: Mask, wanted: Seq
         family = statements.mask(statements.find(iris))
         while (below := family[subclass[:, 2]] & ~family[subclass[:, 0]]).any():
             family[subclass[below, 0]] = True
-        found = classes if iris[0] in vocabulary.METACLASSES else statements.mask(types[family[types[:, 1]], 0])
+        found = statements.mask(types[family[types[:, 1]], 0])
+        if (
+            iris[0] in vocabulary.METACLASSES
+        ):  # a class need not be declared, but those of RDF and OWL are not the graph's
+            found = classes.copy()
+            found[[c for c in np.flatnonzero(classes) if statements.text(c).startswith(vocabulary.BUILT_IN)]] = False
         if not found.any():
             used, counts = np.unique(types[:, 1], return_counts=True)
             common = ", ".join(shorten(statements.text(c)) for c in used[np.argsort(-counts, kind="stable")[:5]])

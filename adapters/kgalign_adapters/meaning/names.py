@@ -37,7 +37,7 @@ def find_names(statements: Statements, roles: Roles, alive: Mask, languages: Seq
     # A private `title` may well point at an entity, so only these hops are known to lead to a name.
     xl = [p for p in roles.of if "/skos-xl#" in statements.iris[p] and roles.of[p] in (Role.NAME, Role.ALIAS)]
     hops = statements.mask(xl, roles.called(vocabulary.CRM_NAMED_BY))[predicates] & alive
-    hops = (hops | naming & statements.is_blank(objects)) & ~_identifiers(statements)[objects]
+    hops = (hops | naming & statements.is_blank(objects)) & ~identifiers(statements)[objects]
     to_text = statements.mask(statements.find(vocabulary.NAME_TEXTS), roles.called(vocabulary.CRM_NAME_TEXT))
     texts = to_text[predicates] & has_text[objects] & statements.mask(objects[hops])[subjects] & alive
     hops &= statements.mask(subjects[texts])[objects]
@@ -58,7 +58,7 @@ def represented(statements: Statements) -> Ints:
     return entity
 
 
-def _identifiers(statements: Statements) -> Mask:
+def identifiers(statements: Statements) -> Mask:
     """(terms,) CIDOC-CRM's inventory numbers and the like, which hang on the same predicate as names."""
     typed = statements.having(vocabulary.TYPES)
     classes = np.unique(typed[:, 2]).tolist()

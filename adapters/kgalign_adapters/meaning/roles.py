@@ -92,8 +92,8 @@ def _guess(statements: Statements, predicate: int, rows: Ints) -> Role:
     local_name = vocabulary.local_name(statements.iris[predicate])
     sample = rows[:: len(rows) // _SAMPLE + 1, 2].tolist()
     files = sum(bool(vocabulary.IMAGE_FILE.search(statements.text(term))) for term in sample)
-    words = " ".join(_WORD.findall(local_name)).lower()
-    if _NAME.fullmatch(words):
+    words = _words(statements.iris[predicate])
+    if _NAME.fullmatch(words) or _names_its_class(statements, words, rows):
         return Role.NAME
     if _ALIAS.fullmatch(words):
         return Role.ALIAS
@@ -101,6 +101,21 @@ def _guess(statements: Statements, predicate: int, rows: Ints) -> Role:
     if vocabulary.CRM_IMAGE.fullmatch(local_name) or (files >= _MOSTLY * len(sample) and not is_location):
         return Role.IMAGE
     return Role.RELATION
+
+
+def _words(iri: str) -> str:
+    return " ".join(_WORD.findall(vocabulary.local_name(iri))).lower()
+
+
+def _names_its_class(statements: Statements, words: str, rows: Ints) -> bool:
+    """Whether a predicate is like `productName` on products, and not like `makerName` on them."""
+    qualifier, _, noun = words.rpartition(" ")
+    if not qualifier or noun not in ("name", "label", "title"):
+        return False
+    starts = np.searchsorted(statements.triples[:, 0], [rows[0, 0], rows[0, 0] + 1])
+    about_first = statements.triples[slice(*starts)]
+    classes = about_first[np.isin(about_first[:, 1], statements.find(vocabulary.TYPES)), 2]
+    return any(_words(statements.text(term)) == qualifier for term in classes.tolist())
 
 
 def _translates(statements: Statements, rows: Ints, names: Ints) -> bool:

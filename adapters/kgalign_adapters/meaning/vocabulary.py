@@ -51,8 +51,9 @@ PAGES = terms("""
 """)
 """Their objects are addresses: values, not entities."""
 
+BUILT_IN = tuple(PREFIXES[prefix] for prefix in ("rdf", "rdfs", "owl", "xsd"))
 METACLASSES = terms("owl:Class rdfs:Class")
-BETWEEN_CLASSES = terms("rdfs:subClassOf owl:equivalentClass owl:disjointWith")
+BETWEEN_CLASSES = terms("rdfs:subClassOf wdt:P279 owl:equivalentClass owl:disjointWith")
 TO_CLASSES = terms("rdfs:domain rdfs:range owl:onClass owl:someValuesFrom owl:allValuesFrom")
 BETWEEN_PROPERTIES = terms("rdfs:subPropertyOf owl:equivalentProperty owl:inverseOf")
 PROPERTY_TYPES = terms("""

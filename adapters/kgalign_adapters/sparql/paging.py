@@ -32,12 +32,10 @@ def read_endpoint(endpoint: Endpoint, graph: str | None, collector: Collector, b
 
     def triples() -> Iterator[PlainTriple]:
         yield from _pages(endpoint, plain, plain_count)
-        labels: set[Term] = set()
-        for triple in _pages(endpoint, blank, blank_count):
-            labels.update(term for term in triple if isinstance(term, str) and term.startswith("_:"))
-            yield triple
-        if labels and len(labels) != _count_blank_nodes(endpoint, pattern):
+        with_blanks = list(_pages(endpoint, blank, blank_count))
+        if with_blanks and not _labels_hold(endpoint, pattern, with_blanks):
             raise InputError(f"{endpoint.name} renames its blank nodes from page to page. Use a dump of the graph.")
+        yield from with_blanks
 
     collector.add(progress(triples(), f"Reading {endpoint.name}", plain_count + blank_count), base)
 
@@ -65,9 +63,14 @@ def _pages(endpoint: Endpoint, pattern: str, total: int) -> Iterator[PlainTriple
         )
 
 
-def _count_blank_nodes(endpoint: Endpoint, pattern: str) -> int:
-    as_subject, as_object = (f"{{ {pattern} FILTER(isBlank({end})) BIND({end} AS ?b) }}" for end in ("?s", "?o"))
-    return endpoint.count(f"SELECT DISTINCT ?b WHERE {{ {as_subject} UNION {as_object} }}")
+def _labels_hold(endpoint: Endpoint, pattern: str, triples: list[PlainTriple]) -> bool:
+    """Whether there are as many blank subjects, and blank objects, as the store counts."""
+    subjects, _, objects = zip(*triples, strict=True)
+    return all(
+        len({term for term in terms if isinstance(term, str) and term.startswith("_:")})
+        == endpoint.count(f"SELECT DISTINCT {end} WHERE {{ {pattern} FILTER(isBlank({end})) }}")
+        for end, terms in (("?s", subjects), ("?o", objects))
+    )
 
 
 def _triple(endpoint: Endpoint, row: Binding) -> PlainTriple:

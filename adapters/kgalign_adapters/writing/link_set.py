@@ -1,0 +1,56 @@
+"""Links that are ready to leave: every IRI in them is valid, so none can break out of a file or a query."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from kgalign.alignment import Link
+from kgalign.errors import InputError
+from kgalign_adapters.iris import GUESSED_BASE, PREFIXES, expand, is_valid, valid_iri
+from kgalign_adapters.messages import excerpt
+
+SAME_AS = PREFIXES["owl"] + "sameAs"
+DEFAULT_GRAPH = "urn:kgalign:links"
+
+
+@dataclass(frozen=True)
+class LinkSet:
+    """Sorted links, the predicate that states them, the graph they go into, and what the user should be told."""
+
+    links: list[Link]
+    predicate: str
+    graph: str
+    notes: list[str]
+
+    @classmethod
+    def of(cls, links: Iterable[Link], *, predicate: str = SAME_AS, graph: str | None = None) -> Self:
+        given = list(links)
+        iris = sorted({iri for link in given for iri in (link.left, link.right)})
+        valid = {iri: valid_iri(iri) for iri in iris}
+        notes = []
+        if changed := [iri for iri in iris if valid[iri] != iri]:
+            notes.append(
+                f"{len(changed):,} of {len(iris):,} IRIs are not valid and were percent-encoded, so they differ from "
+                f"the graphs' own: {excerpt(changed[0])!r} became {excerpt(valid[changed[0]])!r}."
+            )
+        if relative := [iri for iri in iris if GUESSED_BASE.match(iri)]:
+            notes.append(
+                f"{len(relative):,} of {len(iris):,} IRIs were relative and have a made-up base, such as "
+                f"{excerpt(relative[0])!r}. Align with the real base to get links that others can use."
+            )
+        return cls(
+            sorted(Link(valid[left], valid[right], confidence) for left, right, confidence in given),
+            checked_iri(predicate, "predicate"),
+            checked_iri(DEFAULT_GRAPH if graph is None else graph, "graph"),
+            notes,
+        )
+
+
+def checked_iri(name: str, role: str) -> str:
+    """The IRI that an option names. It is refused if invalid, since mending it would name something else."""
+    iri = expand(name)
+    if not is_valid(iri) or not ("/" in iri or iri.lower().startswith(("urn:", "tag:"))):
+        raise InputError(
+            f"The {role} {excerpt(name)!r} is neither a valid absolute IRI nor a name with a well-known prefix."
+        )
+    return iri

@@ -20,8 +20,9 @@ from kgalign_adapters.iris import guessed_base, is_valid
 from kgalign_adapters.meaning.building import Reading, build
 from kgalign_adapters.meaning.choices import NO_CHOICES, Choices
 from kgalign_adapters.rdf import files, lines
+from kgalign_adapters.rdf.collector import Collector, PlainTriple
 from kgalign_adapters.rdf.parsing import parse_file
-from kgalign_adapters.rdf.statements import Collector, PlainTriple, Statements
+from kgalign_adapters.rdf.statements import Statements
 from kgalign_adapters.sparql.client import Endpoint, is_endpoint
 from kgalign_adapters.sparql.paging import read_endpoint
 
@@ -105,7 +106,7 @@ def from_triples(
     image_source = _image_source(images, downloads)
     with _without_cycle_collection():
         collector = Collector()
-        collector.add(triples, base or _base_for(source))
+        collector.document(base or _base_for(source)).add(triples)
         statements = collector.statements()
         return _understand(_Found(statements, source, statements.checksum()), choices, base, image_source).alignable()
 
@@ -139,7 +140,7 @@ def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Prog
     collector = Collector()
     with Endpoint(url) as endpoint:
         name = f"{endpoint.name} ({graph})" if graph else endpoint.name
-        read_endpoint(endpoint, graph, collector, base or _base_for(name), progress)
+        read_endpoint(endpoint, graph, collector.document(base or _base_for(name)), progress)
     statements = collector.statements()
     notes = []
     if not graph and statements.find([_VIRTUOSO_SCHEMA]):

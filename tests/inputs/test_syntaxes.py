@@ -17,7 +17,7 @@ from kgalign.graph import Literal
 from kgalign_adapters.iris import iri_term
 from kgalign_adapters.link_files import read_links
 from kgalign_adapters.loading import from_triples, load, read
-from kgalign_adapters.rdf import statements
+from kgalign_adapters.rdf import collector
 
 COMPRESSIONS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
@@ -47,8 +47,8 @@ def test_files_that_rdflib_wrote_give_the_same_graph(tmp_path, extension, syntax
 @pytest.mark.parametrize("seed", range(25))
 def test_order_repeats_and_blank_labels_do_not_matter(seed, monkeypatch):
     expected = tables(from_triples(random_triples(seed, 30)))
-    monkeypatch.setattr(statements, "_BATCH", 30)
-    monkeypatch.setattr(statements, "_COMPACT_FROM", 90)
+    monkeypatch.setattr(collector, "_BATCH", 30)
+    monkeypatch.setattr(collector, "_COMPACT_FROM", 90)
     triples = random_triples(seed, 30) * 2
     random.Random(seed).shuffle(triples)
     assert tables(from_triples(triples)) == expected
@@ -145,9 +145,9 @@ def test_positive_w3c_tests_parse(shared, tmp_path):
         files |= {manifest.parent / row["file"].value.removeprefix("test:/") for row in store.query(query)}
     assert len(files) > 350
     for file in files:
-        collector = statements.Collector()
-        collector.add(ox.parse(path=file, base_iri=EX), EX)
-        assert read(file, strict=True, base=EX).triples == len(collector.statements().triples), file.name
+        expected = collector.Collector()
+        expected.document(EX).add(ox.parse(path=file, base_iri=EX))
+        assert read(file, strict=True, base=EX).triples == len(expected.statements().triples), file.name
 
 
 @pytest.mark.parametrize("task", ["countries", "doremus-4het", "doremus-ht", "restaurants", "spimbench"])

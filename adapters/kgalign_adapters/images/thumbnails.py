@@ -19,6 +19,8 @@ _IIIF = re.compile(
 
 def wikimedia_thumbnail(link: str) -> str | None:
     """One URL for a Wikimedia file, however the link spells it."""
+    if "wiki" not in link:
+        return None
     if match := _WIKI_FILE.fullmatch(link):
         site = match["site"]
     elif match := _UPLOAD.fullmatch(link):

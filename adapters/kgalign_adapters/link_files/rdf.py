@@ -5,9 +5,9 @@ from pathlib import Path
 from kgalign.errors import InputError
 from kgalign_adapters.iris import guessed_base, shorten
 from kgalign_adapters.meaning import vocabulary
+from kgalign_adapters.rdf.collector import Collector
 from kgalign_adapters.rdf.files import checksum
 from kgalign_adapters.rdf.parsing import parse_file
-from kgalign_adapters.rdf.statements import Collector
 
 IDENTITY = vocabulary.SAME_AS + vocabulary.terms("owl:equivalentClass owl:equivalentProperty")
 

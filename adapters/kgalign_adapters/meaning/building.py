@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from kgalign_adapters.meaning.pictures import find_pictures
 from kgalign_adapters.meaning.records import advice_on_records, identify
 from kgalign_adapters.meaning.roles import Roles, assign_roles
 from kgalign_adapters.rdf.lines import BadLine
-from kgalign_adapters.rdf.rows import distinct_rows
-from kgalign_adapters.rdf.statements import Statements
+from kgalign_adapters.rdf.rows import distinct_rows, first_rows
+from kgalign_adapters.rdf.statements import Statements, sorted_distinct
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,11 +153,7 @@ def _literals(statements: Statements, used: Mask, extra: Sequence[str]) -> tuple
     terms, first = np.flatnonzero(used), statements.first_literal
     values = [statements.literals[t - first] if t >= first else Literal(statements.iris[t]) for t in terms.tolist()]
     values += map(Literal, extra)
-    if extra or used[:first].any():
-        literals = sorted(dict.fromkeys(values))
-        places = np.fromiter(map(dict(zip(literals, count())).__getitem__, values), np.int64, len(values))
-    else:
-        literals, places = values, np.arange(len(values))
+    literals, places = sorted_distinct(values) if extra or used[:first].any() else (values, np.arange(len(values)))
     number = np.zeros(statements.term_count, np.int64)
     number[terms] = places[: len(terms)]
     return literals, number, places[len(terms) :]
@@ -166,12 +161,10 @@ def _literals(statements: Statements, used: Mask, extra: Sequence[str]) -> tuple
 
 def _image_links(statements: Statements, rows: Ints, node_number: Ints) -> tuple[Ints, list[str]]:
     links = [GUESSED_BASE.sub("", statements.text(term).strip()) for term in rows[:, 2].tolist()]
-    best: dict[tuple[int, str], str] = {}
-    for node, link in zip(node_number[rows[:, 0]].tolist(), links, strict=True):
-        best.setdefault((node, wikimedia_thumbnail(link) or link), link)  # DBpedia links to each file twice
-    number = dict(zip(sorted(set(best.values())), count()))
-    images = [(node, number[link]) for (node, _), link in best.items()]
-    return np.array(images, np.int64).reshape(-1, 2), list(number)
+    files, file = sorted_distinct([wikimedia_thumbnail(link) or link for link in links])
+    kept = first_rows(rows[:, 0] * len(files) + file)  # DBpedia links to each file twice
+    image_links, places = sorted_distinct([links[row] for row in kept.tolist()])
+    return np.column_stack([node_number[rows[kept, 0]], places]), image_links
 
 
 def _same_as(statements: Statements, rows: Ints) -> list[tuple[str, str]]:

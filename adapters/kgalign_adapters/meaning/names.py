@@ -1,15 +1,16 @@
 """Finding the stated names, however many hops away, and putting each node's best first."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.graph import Ints, Mask
+from kgalign.graph import Ints, Literal, Mask
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
 from kgalign_adapters.meaning.roles import Roles
-from kgalign_adapters.rdf.rows import first_rows, join
+from kgalign_adapters.rdf.rows import distinct_rows, first_rows, join
 from kgalign_adapters.rdf.statements import Statements
 
 _NEUTRAL_LANGUAGES = ("en", "mul", "")
@@ -30,8 +31,9 @@ def find_names(statements: Statements, roles: Roles, alive: Mask, languages: Seq
     """The names among the `alive` triples."""
     triples = statements.triples
     subjects, predicates, objects = triples.T
-    has_text = np.zeros(statements.term_count, bool)
-    has_text[statements.first_literal :] = [bool(value.text.strip()) for value in statements.literals]
+    has_text = statements.is_literal(np.arange(statements.term_count))
+    low = bisect_left(statements.literals, Literal("!"))  # blank texts sort first
+    has_text[statements.first_literal :][:low] = [bool(value.text.strip()) for value in statements.literals[:low]]
     naming = roles.rows(Role.NAME, Role.ALIAS) & alive
 
     # A private `title` may well point at an entity, so only these hops are known to lead to a name.
@@ -77,7 +79,7 @@ def _best_first(statements: Statements, roles: Roles, rows: Ints, preferred: Seq
     text = np.array([texts.setdefault(value.text, len(texts)) for value in literals], np.int64)[which]
 
     is_alias = roles.terms(Role.ALIAS)[predicates]
-    named = np.unique((nodes * len(numbers) + language)[~is_alias]) % max(len(numbers), 1)
+    named = distinct_rows(np.column_stack([nodes, language])[~is_alias])[:, 1]
     language_rank = _rank_languages(list(numbers), np.bincount(named, minlength=len(numbers)), preferred)
     order = np.lexsort((predicates, values, roles.rank[predicates], language_rank[language], is_alias, nodes))
     return rows[order[first_rows((nodes * len(texts) + text)[order])]]

@@ -10,6 +10,7 @@ from kgalign.graph import Ints, Mask
 from kgalign_adapters.iris import expand
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
+from kgalign_adapters.rdf.rows import distinct_rows
 from kgalign_adapters.rdf.statements import Statements
 
 _KNOWN = {
@@ -66,9 +67,9 @@ class Roles:
 def assign_roles(statements: Statements, given: Mapping[str, Role]) -> Roles:
     chosen = {iri: Role(role) for name, role in given.items() for iri in vocabulary.spellings(expand(name))}
     stated = chosen | {iri: role for iri, role in _KNOWN.items() if iri not in chosen}
-    triples = statements.triples[np.argsort(statements.triples[:, 1], kind="stable")]
-    predicates, starts = np.unique(triples[:, 1], return_index=True)
-    uses = dict(zip(predicates.tolist(), np.split(triples, starts[1:]), strict=False))
+    triples = distinct_rows(statements.triples[:, [1, 0, 2]])[:, [1, 0, 2]]
+    starts = np.flatnonzero(np.diff(triples[:, 1], prepend=-1))
+    uses = dict(zip(triples[starts, 1].tolist(), np.split(triples, starts[1:]), strict=False))
     roles = {p: stated.get(statements.iris[p]) or _guess(statements, p, rows) for p, rows in uses.items()}
 
     names = [rows for p, rows in uses.items() if roles[p] == Role.NAME]
@@ -120,7 +121,7 @@ def _names_its_class(statements: Statements, words: str, rows: Ints) -> bool:
 
 def _translates(statements: Statements, rows: Ints, names: Ints) -> bool:
     """Whether `rows` give their subjects one text in each of several languages, and that is often their name."""
-    subjects = np.unique(rows[:, 0])
+    subjects = rows[np.diff(rows[:, 0], prepend=-1) > 0, 0]
     if len(rows) < 2 * len(subjects) or not statements.is_literal(rows[:, 2]).all():
         return False
     sample = subjects[:: len(subjects) // _SAMPLE + 1]

@@ -1,12 +1,14 @@
 """N-Triples and N-Quads, read so that a bad line never damages its neighbours.
 
-A lenient parser can swallow good lines after an unclosed quote, or merge two lines without complaint. So a block is
-accepted only if it gives one statement for each of its lines, and is otherwise parsed again a line at a time.
+A lenient parser can swallow good lines after an unclosed quote, or merge two lines without complaint. So a block is cut
+into the spellings of its terms, and is accepted only if each line gives three, and each spelling not seen before parses
+as one term. That also parses no term twice. Any other block is parsed a line at a time.
 """
 
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +17,14 @@ import pyoxigraph as ox
 
 from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.rdf.collector import Document
 from kgalign_adapters.rdf.faults import TOO_DEEP, TOO_LONG, cause_of, refusal
 from kgalign_adapters.rdf.files import blocks
 
-_UNCLOSED_IRI = re.compile(rb"<[^<>\n]* <")  # with a fourth term to spare, such a line still parses
+_START = rb"^(<[^>]{0,2000}+>|_:[^ \t<]{0,200}+)[ \t](<[^>]{0,2000}+>)[ \t](.*)"
+_TRIPLE = re.compile(_START + rb"[ \t]\.\r?$", re.MULTILINE)
+_QUAD = re.compile(_START + rb"[ \t]<[^<>\\\n]*+>[ \t]\.\r?$", re.MULTILINE)
+_UNCLOSED_IRI = re.compile(rb":> <:> <[^<>]*+<")
 _TURTLE = re.compile(rb"\s*(@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
 
 
@@ -35,34 +41,41 @@ class LineReader:
     def __init__(self, path: Path, syntax: ox.RdfFormat, *, strict: bool) -> None:
         self.bad_lines: list[BadLine] = []
         self._path, self._syntax, self._strict = path, syntax, strict
+        self._shapes = [_QUAD, _TRIPLE] if syntax == ox.RdfFormat.N_QUADS else [_TRIPLE]
         self._lines = self._good = 0
 
-    def batches(self, stream: BufferedIOBase) -> Iterator[list[ox.Quad]]:
+    def read(self, stream: BufferedIOBase, document: Document) -> Iterator[None]:
+        """Add the statements to `document`, pausing after each block."""
         for block in blocks(stream):
             lines = block.splitlines()
             if len(lines[-1]) > MAX_TERM_LENGTH:
                 raise refusal(self._path, self._lines + len(lines), TOO_LONG)
-            quads = self._whole(block, lines) or list(self._one_by_one(lines))
+            if not (added := self._add_whole(block, lines, document)):
+                document.add(quads := list(self._one_by_one(lines)))
+                added = len(quads)
             self._lines += len(lines)
-            self._good += len(quads)
+            self._good += added
             if len(self.bad_lines) > max(self._good, 10_000):
                 raise self._unreadable()
             ends_badly = self.bad_lines and self.bad_lines[-1].number == self._lines
             if ends_badly and self._good and not block.endswith((b"\n", b"\r", b" .")):
                 raise refusal(self._path, self._lines, "the file is cut short in the middle of this line")
-            yield quads
+            yield
         if len(self.bad_lines) > min(self._good, max(100, self._good // 9)):
             raise self._unreadable()
 
-    def _whole(self, block: bytes, lines: list[bytes]) -> list[ox.Quad]:
-        """The block's statements, or none if there is any doubt about them."""
-        if b"<<(" in block or (self._syntax == ox.RdfFormat.N_QUADS and _UNCLOSED_IRI.search(block)):
-            return []
-        try:
-            quads = list(ox.parse(block, self._syntax, lenient=True))
-        except SyntaxError:
-            return []
-        return quads if len(quads) == len(lines) or len(quads) == sum(map(_is_statement, lines)) else []
+    def _add_whole(self, block: bytes, lines: list[bytes], document: Document) -> int:
+        """Add all the block's statements, or none if there is any doubt about them. Returns how many."""
+        if b"<<(" in block:
+            return 0
+        for shape in self._shapes:
+            triples = shape.findall(block)
+            if len(triples) == len(lines) or len(triples) == sum(map(_is_statement, lines)):
+                with suppress(SyntaxError):
+                    document.add_spellings(triples, _parse_spellings)
+                    self._shapes.sort(key=shape.__ne__)  # the next block is likely to be the same
+                    return len(triples)
+        return 0
 
     def _one_by_one(self, lines: list[bytes]) -> Iterator[ox.Quad]:
         for number, line in enumerate(lines, self._lines + 1):
@@ -91,6 +104,14 @@ class LineReader:
         first, bad = self.bad_lines[0], len(self.bad_lines)
         share = f"{bad:,} of the {bad + self._good:,} lines read are not {self._syntax.name}"
         return refusal(self._path, first.number, f"{first.cause}. The file is largely unreadable: {share}")
+
+
+def _parse_spellings(spellings: list[bytes]) -> list[object]:
+    lines = b"".join([b"<:> <:> %b .\n" % spelling for spelling in spellings])
+    terms: list[object] = [triple.object for triple in ox.parse(lines, ox.RdfFormat.N_TRIPLES, lenient=True)]
+    if len(terms) != len(spellings) or _UNCLOSED_IRI.search(lines):
+        raise SyntaxError("a spelling is not one term")
+    return terms
 
 
 def _is_statement(line: bytes) -> bool:

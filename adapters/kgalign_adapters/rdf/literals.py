@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from kgalign.graph import Literal
 from kgalign_adapters.iris import PREFIXES
@@ -13,7 +14,13 @@ _INTEGERS = "integer int long short byte unsignedLong unsignedInt unsignedShort 
 _SIGNED_INTEGERS = "positiveInteger negativeInteger nonNegativeInteger nonPositiveInteger"
 
 
+new_literal: Callable[[tuple[str, str, str]], Literal] = partial(tuple.__new__, Literal)
+"""Twice as fast as the constructor, which is Python code."""
+
+
 def _decimal(text: str) -> str:
+    if text.isdigit() and text[0] != "0":
+        return text
     if not (number := _DECIMAL.fullmatch(text)):
         return text
     sign, whole, fraction = number.groups("")
@@ -45,4 +52,4 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], str]] = {
 def typed_literal(text: str, datatype: str) -> Literal:
     """The literal in its canonical spelling. Text that does not fit its datatype is kept as it is."""
     spell, datatype = _SPELLINGS.get(datatype) or (str, sys.intern(datatype))
-    return Literal(spell(text), "", datatype)
+    return new_literal((spell(text), "", datatype))

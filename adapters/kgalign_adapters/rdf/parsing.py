@@ -3,22 +3,22 @@
 import os
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from kgalign.progress import Progress, silent
 from kgalign_adapters.limits import MAX_TERM_LENGTH
+from kgalign_adapters.rdf.collector import Collector
 from kgalign_adapters.rdf.faults import TOO_LONG, cause_of, refusal
 from kgalign_adapters.rdf.files import opened, syntax_of
 from kgalign_adapters.rdf.json_ld import self_contained
 from kgalign_adapters.rdf.lines import BadLine, LineReader
-from kgalign_adapters.rdf.statements import Collector
 from kgalign_adapters.rdf.turtle_guard import ShallowTurtle, line_of_unclosed_iri
 from kgalign_adapters.rdf.xml_guard import check_xml
 
-_BATCH = 2_000
+_BATCH = 1_000
 _STEP_BYTES = 2**16
 
 
@@ -29,10 +29,12 @@ def parse_file(
     syntax = syntax_of(path)
     lines = LineReader(path, syntax, strict=strict)
     has_lines = syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS)
+    document, first_term = collector.document(base), len(collector.terms)
     with opened(path) as stream:
-        batches = lines.batches(stream) if has_lines else _batches(stream, path, syntax, base)
-        terms = collector.add(chain.from_iterable(_shown(batches, stream, path, progress)), base)
+        work = lines.read(stream, document) if has_lines else map(document.add, _batches(stream, path, syntax, base))
+        _run(work, stream, path, progress)
     if not has_lines:
+        terms = collector.terms[first_term:]
         if any(len(term if isinstance(term, str) else term.text) > MAX_TERM_LENGTH for term in terms):
             raise refusal(path, None, TOO_LONG)
         is_turtle = syntax in (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG)
@@ -89,14 +91,11 @@ def _line_of_xml_error(path: Path, base: str) -> int | None:
     return None
 
 
-def _shown(
-    batches: Iterable[list[ox.Quad]], stream: BufferedIOBase, path: Path, progress: Progress
-) -> Iterator[list[ox.Quad]]:
-    """`batches`, with the progress of `stream` through its file."""
+def _run(work: Iterable[None], stream: BufferedIOBase, path: Path, progress: Progress) -> None:
+    """Do `work`, showing how far `stream` has come through its file."""
     steps = iter(progress(range(path.stat().st_size // _STEP_BYTES + 1), f"Reading {path.name}"))
     step = next(steps)
-    for batch in batches:
-        yield batch
+    for _ in work:
         while step < os.lseek(stream.fileno(), 0, os.SEEK_CUR) // _STEP_BYTES:
             step = next(steps, step + 1)
     for _ in steps:

@@ -1,43 +1,22 @@
 """Triples as integers, in an order that depends on the facts alone."""
 
 import hashlib
-import sys
-from array import array
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
-from operator import attrgetter
-from typing import NamedTuple
-from urllib.parse import urljoin
+from itertools import chain, compress, islice
+from operator import ne
+from typing import TypeVar
 
 import numpy as np
-import pyoxigraph as ox
 
 from kgalign.graph import Ints, Literal, Mask
-from kgalign_adapters.iris import PREFIXES, SCHEME
 from kgalign_adapters.rdf.blank_nodes import rank_blank_nodes
-from kgalign_adapters.rdf.literals import typed_literal
 from kgalign_adapters.rdf.rows import distinct_rows
 
+T = TypeVar("T", str, Literal)
 Term = str | Literal
 """An IRI, a blank node as `_:label`, or a literal."""
-
-TRIPLE_TERM = PREFIXES["rdf"] + "Statement"
-"""Stands for every RDF 1.2 triple term: what is said about a statement says nothing about an entity."""
-
-_TERMS = attrgetter("subject", "predicate", "object")
-_BATCH = 3 * 2**14
-_COMPACT_FROM = 3 * 2**22
-
-
-class PlainTriple(NamedTuple):
-    """A triple from a source whose IRIs pyoxigraph might refuse."""
-
-    subject: str
-    predicate: str
-    object: Term
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,76 +78,32 @@ class Statements:
         return digest.hexdigest()
 
 
-class Collector:
-    """Numbers the terms of a stream of triples, in memory that grows with the distinct terms and facts."""
-
-    def __init__(self) -> None:
-        self._terms: list[Term] = []
-        self._numbers = array("i")
-        self._compact_at = _COMPACT_FROM
-        self._documents = count()
-
-    def add(self, triples: Iterable[ox.Triple | ox.Quad | PlainTriple], base: str) -> list[Term]:
-        """Take in one document, and return its terms.
-
-        Its blank nodes are its own, its graph names are ignored, and `base` resolves the IRIs that are still relative.
-        """
-        number: defaultdict[object, int] = defaultdict(count(len(self._terms)).__next__)
-        numbers = map(number.__getitem__, chain.from_iterable(map(_TERMS, triples)))  # no Python code per triple
-        while batch := array("i", islice(numbers, _BATCH)):
-            self._numbers += batch
-            if len(self._numbers) > self._compact_at:
-                self._drop_repeats()
-        blank_prefix = f"_:{next(self._documents)}."
-        terms = [_plain(term, blank_prefix, base) for term in number]
-        self._terms += terms
-        return terms
-
-    def statements(self) -> Statements:
-        return canonical(self._terms, self._rows())
-
-    def _rows(self) -> Ints:
-        return np.array(self._numbers, np.int64).reshape(-1, 3)
-
-    def _drop_repeats(self) -> None:
-        self._numbers[:] = array("i", distinct_rows(self._rows()).astype(np.intc).tobytes())
-        self._compact_at = max(_COMPACT_FROM, 2 * len(self._numbers))
-
-
 def canonical(terms: Sequence[Term], triples: Ints) -> Statements:
     """Put `triples`, which index `terms`, in canonical order. Equal terms become one."""
-    distinct = dict.fromkeys(terms)
-    literals = sorted(term for term in distinct if not isinstance(term, str))
-    resources = sorted(term for term in distinct if isinstance(term, str))
+    is_literal = np.array([not isinstance(term, str) for term in terms], bool)
+    resources, resource_places = sorted_distinct([term for term in terms if isinstance(term, str)])
+    literals, literal_places = sorted_distinct([term for term in terms if not isinstance(term, str)])
     first_blank, past_blank = bisect_left(resources, "_:"), bisect_left(resources, "_;")
-    iris, blanks = resources[:first_blank] + resources[past_blank:], resources[first_blank:past_blank]
-    number = dict(zip([*iris, *blanks, *literals], count()))
-    triples = distinct_rows(np.fromiter(map(number.__getitem__, terms), np.int64, len(terms))[triples])
+    iris, blanks = resources[:first_blank] + resources[past_blank:], past_blank - first_blank
+    blanks_last = np.r_[:first_blank, len(iris) : len(resources), first_blank : len(iris)]
+    number = np.empty(len(terms), np.int64)
+    number[~is_literal], number[is_literal] = blanks_last[resource_places], len(resources) + literal_places
+    triples = distinct_rows(number[triples])
     if blanks:
-        place = np.arange(len(number))
-        place[len(iris) : len(resources)] = len(iris) + rank_blank_nodes(triples, len(iris), len(blanks))
+        place = np.arange(len(resources) + len(literals))
+        place[len(iris) : len(resources)] = len(iris) + rank_blank_nodes(triples, len(iris), blanks)
         triples = distinct_rows(place[triples])
-    return Statements(iris, len(blanks), literals, triples)
+    return Statements(iris, blanks, literals, triples)
 
 
-def _plain(term: object, blank_prefix: str, base: str) -> Term:
-    if isinstance(term, ox.NamedNode):
-        return _absolute(term.value, base)
-    if isinstance(term, ox.Literal):
-        if language := term.language:
-            return Literal(term.value, sys.intern(language.lower()))
-        return typed_literal(term.value, term.datatype.value)
-    if isinstance(term, ox.BlankNode):
-        return blank_prefix + term.value
-    if isinstance(term, str):
-        return blank_prefix + term if term.startswith("_:") else _absolute(term, base)
-    return term if isinstance(term, Literal) else TRIPLE_TERM
-
-
-def _absolute(iri: str, base: str) -> str:
-    if iri.startswith("http://") or SCHEME.match(iri):
-        return iri
-    try:
-        return urljoin(base, iri)
-    except ValueError:  # it seems to have a host, but a broken one
-        return base + iri
+def sorted_distinct(values: Sequence[T]) -> tuple[list[T], Ints]:
+    """The distinct `values` in order, and the place of each value among them."""
+    order = list(range(len(values)))
+    if values and isinstance(values[0], Literal):  # strings sort several times faster, and leave little to do
+        order.sort(key=[value[0] for value in values].__getitem__)
+    order.sort(key=values.__getitem__)
+    ordered = [values[position] for position in order]
+    is_new = [True, *map(ne, ordered, islice(ordered, 1, None))][: len(ordered)]
+    places = np.empty(len(values), np.int64)
+    places[order] = np.cumsum(is_new) - 1
+    return list(compress(ordered, is_new)), places

@@ -1,9 +1,8 @@
 """Guards for Turtle and TriG, against what would crash the parser or slip through its lenient mode."""
 
 import re
-from io import BufferedIOBase, RawIOBase
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import Any
 
 import pyoxigraph as ox
 
@@ -15,24 +14,24 @@ from kgalign_adapters.rdf.files import blocks, opened
 _CLOSING = re.compile(rb"(?:\)>>(?:\s|#[^\r\n]*)*+)++")
 
 
-class ShallowTurtle(RawIOBase):
+class ShallowTurtle:
     """Passes a stream on, unless its triple terms nest deeply enough to overflow the parser's stack."""
 
     def __init__(self, stream: BufferedIOBase, path: Path) -> None:
         self._blocks, self._path = blocks(stream), path
-        self._unread = memoryview(b"")
+        self._unread = BytesIO()
         self._closed = 0
         self._line = 1
 
-    def readinto(self, buffer: Any) -> int:
-        self._unread = self._unread or memoryview(self._checked(next(self._blocks, b"")))
-        size = min(len(buffer), len(self._unread))
-        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
-        return size
+    def read(self, size: int) -> bytes:
+        if text := self._unread.read(size):
+            return text
+        self._unread = BytesIO(self._checked(next(self._blocks, b"")))
+        return self._unread.read(size)
 
     def _checked(self, block: bytes) -> bytes:
         text, self._closed = b")>>" * self._closed + block, 0
-        for run in _CLOSING.finditer(text):
+        for run in _CLOSING.finditer(text) if b")>>" in text else ():
             if (depth := run[0].count(b")>>")) > MAX_NESTING:
                 raise refusal(self._path, self._line + text.count(b"\n", 0, run.start()), TOO_DEEP)
             self._closed = depth if run.end() == len(text) else 0

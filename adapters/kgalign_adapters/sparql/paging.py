@@ -12,16 +12,17 @@ from kgalign.graph import Literal
 from kgalign.progress import Progress
 from kgalign_adapters.iris import iri_term, is_valid
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.rdf.collector import TRIPLE_TERM, Document, PlainTriple
 from kgalign_adapters.rdf.literals import typed_literal
-from kgalign_adapters.rdf.statements import TRIPLE_TERM, Collector, PlainTriple, Term
+from kgalign_adapters.rdf.statements import Term
 from kgalign_adapters.sparql.client import Binding, Endpoint
 
 PAGE_ROWS = 200_000
 _HAS_BLANK = "(isBlank(?s) || isBlank(?o))"
 
 
-def read_endpoint(endpoint: Endpoint, graph: str | None, collector: Collector, base: str, progress: Progress) -> None:
-    """Add the named `graph`, or else the default graph, to `collector`."""
+def read_endpoint(endpoint: Endpoint, graph: str | None, document: Document, progress: Progress) -> None:
+    """Add the named `graph`, or else the default graph, to `document`."""
     if graph is not None and not is_valid(graph):
         raise InputError(f"The graph name {graph!r} is not a valid IRI.")
     pattern = f"GRAPH {iri_term(graph)} {{ ?s ?p ?o }}" if graph else "?s ?p ?o"
@@ -37,7 +38,7 @@ def read_endpoint(endpoint: Endpoint, graph: str | None, collector: Collector, b
             raise InputError(f"{endpoint.name} renames its blank nodes from page to page. Use a dump of the graph.")
         yield from with_blanks
 
-    collector.add(progress(triples(), f"Reading {endpoint.name}", plain_count + blank_count), base)
+    document.add(progress(triples(), f"Reading {endpoint.name}", plain_count + blank_count))
 
 
 def _distinct(pattern: str) -> str:

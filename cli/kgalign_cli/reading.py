@@ -1,31 +1,133 @@
 """The options that control reading, shared by `align` and `inspect`."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kgalign.errors import InputError
+from kgalign.progress import Progress
+
 if TYPE_CHECKING:
     from kgalign.graph import Graph
-    from kgalign.progress import Progress
+    from kgalign_adapters.meaning.building import Reading
+    from kgalign_adapters.meaning.choices import Role
 
-_PANEL = "Reading"
+_PANEL = "Reading (* may start with kg1= or kg2=, for one side alone)"
+_SIDE = re.compile(r"kg([12])=", re.IGNORECASE)
+DEFAULT_TIMEOUT = 10.0
 
-Source = Annotated[str, typer.Argument(help="An RDF file or a folder of them.", show_default=False)]
-Images = Annotated[
-    Path | None,
-    typer.Option("--images", metavar="DIR", help="Take images from here, and download none.", rich_help_panel=_PANEL),
+
+def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=_PANEL, **more)
+
+
+Texts = list[str] | None
+Source = Annotated[str, typer.Argument(help="An RDF file, a folder of them, or a SPARQL endpoint.", show_default=False)]
+Images = Annotated[Path | None, _option("--images", "DIR", "Take the images from this folder, and download none.")]
+Strict = Annotated[bool, _option("--strict", None, "Stop at a bad line instead of skipping it.")]
+Add = Annotated[Texts, _option("--add", "PATH", "* A further file or folder of the graph.")]
+NamedGraph = Annotated[Texts, _option("--graph", "IRI", "* The named graph to read from an endpoint.")]
+Base = Annotated[Texts, _option("--base", "IRI", "* The base of relative IRIs.")]
+Types = Annotated[Texts, _option("--type", "CLASS", "* Link only instances of this class; owl:Class links classes.")]
+ReadAs = Annotated[
+    Texts,
+    _option("--read-as", "PREDICATE=ROLE", "* One of name, alias, image, relation, attribute, type, same-as, ignore."),
 ]
-Strict = Annotated[
-    bool, typer.Option("--strict", help="Stop at a bad line instead of skipping it.", rich_help_panel=_PANEL)
+IdentifyBy = Annotated[Texts, _option("--identify-by", "PREDICATE", "* Give records without an IRI one by this value.")]
+Languages = Annotated[Texts, _option("--language", "TAG", "* Prefer names in this language.")]
+AllowHost = Annotated[Texts, _option("--allow-host", "HOST[:PORT]", "Download images from this private host too.")]
+ImageTimeout = Annotated[
+    float, _option("--image-timeout", "SECONDS", "How long an image server may stay silent.", min=0.1, max=3600)
 ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """The options as typed. Each list may hold values for one side alone."""
+
+    images: Path | None = None
+    strict: bool = False
+    add: Texts = None
+    graph: Texts = None
+    base: Texts = None
+    types: Texts = None
+    read_as: Texts = None
+    identify_by: Texts = None
+    languages: Texts = None
+    allow_host: Texts = None
+    image_timeout: float = DEFAULT_TIMEOUT
+    download: bool = True
+
+
+def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progress) -> list["Reading"]:
+    """Read each source. Mistakes in any side's options or paths are found before the first is read."""
+    from kgalign_adapters.images.downloads import Downloads
+    from kgalign_adapters.loading import read
+    from kgalign_adapters.meaning.choices import Choices
+    from kgalign_adapters.rdf.files import graph_files
+    from kgalign_adapters.sparql.client import is_endpoint
+
+    if len(sources) > 1 and not all(map(_SIDE.match, options.add or ())):
+        raise InputError("--add must say which side it is for: --add kg1=PATH or --add kg2=PATH.")
+    downloads = Downloads(options.allow_host or (), options.image_timeout) if options.download else None
+    sides = []
+    for side, source in enumerate(sources, 1):
+        parts = [source, *_for(side, options.add)]
+        graph_files([Path(part) for part in parts if not is_endpoint(part)])
+        choices = Choices(
+            roles=dict(map(_role, _for(side, options.read_as))),
+            types=_for(side, options.types),
+            identify_by=_for(side, options.identify_by),
+            languages=_for(side, options.languages),
+        )
+        # Beside one endpoint, an unmarked --graph is not meant for the files.
+        wants_graph = is_endpoint(source) or not any(map(is_endpoint, sources))
+        graph = _one("--graph", side, options.graph) if wants_graph else None
+        sides.append((parts, choices, _one("--base", side, options.base), graph))
+    return [
+        read(
+            parts,
+            images=options.images,
+            strict=options.strict,
+            progress=progress,
+            choices=choices,
+            base=base,
+            graph=graph,
+            downloads=downloads,
+        )
+        for parts, choices, base, graph in sides
+    ]
 
 
 def read_graphs(
-    kg1: str, kg2: str, *, images: Path | None = None, strict: bool = False, progress: "Progress"
+    kg1: str, kg2: str, *, images: Path | None = None, strict: bool = False, progress: Progress
 ) -> tuple["Graph", "Graph"]:
     """Load both sides."""
-    from kgalign_adapters.loading import load
+    left, right = read_sides([kg1, kg2], ReadingOptions(images=images, strict=strict), progress)
+    return left.alignable(), right.alignable()
 
-    left, right = (load(source, images=images, strict=strict, progress=progress) for source in (kg1, kg2))
-    return left, right
+
+def _for(side: int, values: Texts) -> list[str]:
+    """The values for `side`, without their prefix."""
+    marked = [(_SIDE.match(value), value) for value in values or ()]
+    return [value[mark.end() :] if mark else value for mark, value in marked if not mark or int(mark[1]) == side]
+
+
+def _one(option: str, side: int, values: Texts) -> str | None:
+    found = set(_for(side, values))
+    if len(found) > 1:
+        raise InputError(f"{option} is given twice for one graph. Put kg1= or kg2= before a value for one side.")
+    return found.pop().removeprefix("<").removesuffix(">") if found else None
+
+
+def _role(value: str) -> tuple[str, "Role"]:
+    from kgalign_adapters.meaning.choices import Role
+
+    predicate, _, role = value.rpartition("=")
+    if not predicate or role not in list(Role):
+        raise InputError(f"--read-as takes PREDICATE=ROLE, not {value!r}. The roles are {', '.join(Role)}.")
+    return predicate, Role(role)

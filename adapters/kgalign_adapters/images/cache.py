@@ -1,10 +1,10 @@
 """Small copies of downloaded images. Runs may share them, and a damaged one is fetched again."""
 
 from pathlib import Path
-from uuid import uuid4
 
 from kgalign.errors import InputError
 from kgalign.features.cache import cache_folder, digest
+from kgalign_adapters.atomic import replacing
 
 _CHECK_BYTES = len(digest(b""))
 
@@ -24,14 +24,10 @@ def holds(url: str) -> bool:
 
 def put(url: str, content: bytes) -> None:
     path = _path(url)
-    draft = path.with_suffix(f".{uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as draft:
             draft.write_bytes(digest(content) + content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot use the cache {path.parent}: {error.strerror}. KGALIGN_CACHE sets its folder."

@@ -1,0 +1,131 @@
+"""Reading a run folder, with no torch and none of the input files."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from kgalign.alignment import Alignment, Candidates, Correspondence
+from kgalign.errors import InputError
+from kgalign.settings import Settings
+from kgalign_adapters.runs import layout
+from kgalign_adapters.runs.arrays import graph_from
+from kgalign_adapters.runs.decisions import Decision, decided, oriented, read_decisions
+from kgalign_adapters.runs.saving import crc32
+
+
+def open_run(folder: str | Path) -> Alignment:
+    """The alignment in a run folder, with the review's decisions applied.
+
+    Raises:
+        InputError: The folder holds no finished run, a damaged one, or one from a newer release.
+    """
+    return Run(folder).whole()
+
+
+class Run:
+    """A finished run. Its parts are read when they are first needed."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / layout.MANIFEST).is_file():
+            raise InputError(self._why_no_run())
+        with self._reading(layout.MANIFEST) as path:
+            self.manifest: dict[str, Any] = json.loads(path.read_bytes())
+            if self.manifest["format"] > layout.FORMAT:
+                raise InputError(
+                    f"{self.folder} is in format {self.manifest['format']}, from a newer kgalign. "
+                    f"This one reads up to format {layout.FORMAT}; upgrade it to open the run."
+                )
+
+    @cached_property
+    def proposed(self) -> Alignment:
+        """The alignment before review. To open quickly it has no weights, and its embeddings stay on disk."""
+        graphs = [self._arrays(name) for name in layout.GRAPHS]
+        arrays = self._arrays(layout.ARRAYS)
+        with self._reading(layout.EMBEDDINGS) as path:
+            embeddings = np.load(path, mmap_mode="r", allow_pickle=False)
+        with self._reading(layout.MANIFEST):
+            manifest = self.manifest
+            left, right = (
+                graph_from(graph, source=side["source"], checksum=side["checksum"], notes=side["notes"])
+                for graph, side in zip(graphs, manifest["inputs"], strict=True)
+            )
+            features = {name: arrays[f"feature/{name}"] for name in manifest["features"]}
+            return Alignment(
+                left=left,
+                right=right,
+                settings=_settings(manifest["settings"]),
+                candidates=Candidates(arrays["pairs"], arrays["confidence"], features),
+                seeds=arrays["seeds"],
+                anchors=arrays["anchors"],
+                forbidden=arrays["forbidden"],
+                doubted=arrays["doubted"],
+                duplicates=(arrays["duplicates/left"], arrays["duplicates/right"]),
+                modalities=manifest["modalities"],
+                embeddings=embeddings,
+                modality_weights=arrays["modality_weights"],
+                weights={},
+                correspondences=list(map(_correspondence, manifest["correspondences"])),
+                basis=manifest["basis"],
+                notes=manifest["notes"],
+                seconds=manifest["seconds"],
+            )
+
+    def decisions(self) -> list[Decision]:
+        """As they are on disk now, oldest first."""
+        return oriented(read_decisions(self.folder), self.proposed.left, self.proposed.right)
+
+    def reviewed(self) -> Alignment:
+        """`proposed` with the decisions applied."""
+        return decided(self.proposed, self.decisions())
+
+    def whole(self) -> Alignment:
+        """`reviewed`, with the model's weights and the embeddings in memory."""
+        alignment = self.reviewed()
+        with self._reading(layout.EMBEDDINGS) as path:
+            self._verify(path)
+        embeddings = np.array(alignment.embeddings, np.float32)
+        return replace(alignment, embeddings=embeddings, weights=self._arrays(layout.WEIGHTS))
+
+    def _arrays(self, name: str) -> dict[str, Any]:
+        with self._reading(name) as path:
+            self._verify(path)
+            return load_file(path)
+
+    def _verify(self, path: Path) -> None:
+        if crc32(path) != self.manifest.get("crc32", {}).get(path.name):
+            raise ValueError(f"its checksum is not the one in {layout.MANIFEST}")
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self.folder / name
+        except (FileNotFoundError, EOFError, ValueError, LookupError, TypeError, SafetensorError) as error:
+            cause = {FileNotFoundError: "it is missing", KeyError: f"it lacks {error}"}.get(type(error), error)
+            raise InputError(f"The run in {self.folder} is damaged. Cannot read {name}: {cause}.") from error
+
+    def _why_no_run(self) -> str:
+        if (self.folder / layout.UNFINISHED).is_dir():
+            return f"The run in {self.folder} is not finished. The same align command carries it on."
+        if self.folder.exists():
+            return f"{self.folder} is not a run folder: it has no {layout.MANIFEST}."
+        return f"The run folder {self.folder} does not exist."
+
+
+def _settings(stored: dict[str, Any]) -> Settings:
+    """Settings that have been retired since the run was made are passed over."""
+    return Settings(**{field.name: stored[field.name] for field in fields(Settings) if field.name in stored})
+
+
+def _correspondence(stored: dict[str, Any]) -> Correspondence:
+    return Correspondence(
+        tuple(stored["left"]), tuple(stored["right"]), stored["kind"], stored["agreement"], stored["support"]
+    )

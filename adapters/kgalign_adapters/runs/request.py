@@ -1,0 +1,60 @@
+"""What a run was asked to do, in a form that tells whether a later command asks the same."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from kgalign.features.cache import model_identity
+from kgalign.graph import Graph
+from kgalign.settings import Settings
+from kgalign.training.seeds import IriPair
+from kgalign_adapters.images.folders import ImageFolder, find_local
+from kgalign_adapters.images.pixels import NoImage
+from kgalign_adapters.images.reader import WEB_LINK, ImageSource
+from kgalign_adapters.runs.arrays import graph_arrays
+from kgalign_adapters.runs.workspace import Request
+
+
+def describe_request(
+    left: Graph, right: Graph, settings: Settings, seeds: Iterable[IriPair] | None, forbidden: Iterable[IriPair]
+) -> Request:
+    """The graphs count as they were understood, so a changed reading option is noticed as well as a changed file."""
+    request = {"kgalign's version": version("kgalign")}
+    for side, graph in (("first", left), ("second", right)):
+        request[f"the {side} graph"] = _digest(array.tobytes() for array in graph_arrays(graph).values())
+        request[f"the {side} graph's image files"] = _of(() if "image" in settings.without else _image_files(graph))
+    request["the seeds"] = _of(sorted(set(seeds or ())))
+    request["the rejected pairs"] = _of(sorted(set(forbidden)))
+    request["the models"] = _of(map(model_identity, (settings.name_model, settings.image_model)))
+    return request | {f"the setting {name}": str(value) for name, value in asdict(settings).items() if name != "device"}
+
+
+def _image_files(graph: Graph) -> Iterator[object]:
+    """The size and time of each local image."""
+    source = graph.read_images
+    if not isinstance(source, ImageSource):
+        return
+    yield source.downloads is not None
+    folder = ImageFolder(source.image_folder, graph.image_links) if source.image_folder else None
+    for link in graph.image_links:
+        paths: list[Path] = []
+        with suppress(NoImage):
+            paths += [] if WEB_LINK.match(link) else [find_local(link, source.graph_folders)]
+        with suppress(NoImage):
+            paths += [folder.find(link)] if folder else []
+        yield [(path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+
+
+def _of(items: Iterable[object]) -> str:
+    return _digest(ascii(item).encode() for item in items)
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(len(part).to_bytes(8))
+        digest.update(part)
+    return digest.hexdigest()[:32]

@@ -1,0 +1,147 @@
+"""A run in progress: who may write to its folder, and what it keeps so as to carry on after an interruption."""
+
+import hashlib
+import json
+import shutil
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from safetensors.numpy import load
+
+from kgalign.checkpoints import State
+from kgalign.errors import InputError
+from kgalign_adapters.atomic import replacing
+from kgalign_adapters.runs import layout
+from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.saving import refuse_to_overwrite, serialised
+
+Request = Mapping[str, str]
+"""Everything that a run's result depends on, as text or digests, by what a message would call it."""
+
+_REQUEST = "request.json"
+_LOCK = ".lock"
+_CHECKPOINT = ".checkpoint"
+
+
+def check_folder(folder: Path, *, overwrite: bool) -> None:
+    """Refuse at once what can be refused without reading the graphs."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"The run folder {folder} is a file.")
+    if not overwrite and not (folder / layout.MANIFEST).exists() and not (folder / layout.UNFINISHED).exists():
+        refuse_to_overwrite(folder, "add --overwrite")
+
+
+@contextmanager
+def workspace(wanted: Path | None) -> Iterator["Workspace"]:
+    """The folder `wanted`, or a new one, for this process alone. A failure leaves only what is worth resuming."""
+    path = (wanted or layout.DEFAULT_PARENT / "new").absolute()
+    made = [parent for parent in (path, *path.parents) if not parent.exists()]
+    folder = wanted or layout.new_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / _LOCK, blocking=False):
+            space = Workspace(folder)
+            try:
+                yield space
+            finally:
+                if not space.resumable:
+                    shutil.rmtree(space.unfinished, ignore_errors=True)
+                with suppress(OSError):
+                    (folder / _LOCK).unlink()
+    except Timeout:
+        raise InputError(f"Another kgalign align is working in {folder}.") from None
+    finally:
+        with suppress(OSError):
+            if not wanted:
+                folder.rmdir()
+                made = made[1:]
+                if made and len(list(folder.parent.iterdir())) == 1:
+                    (folder.parent / ".gitignore").unlink()
+            for each in made:
+                each.rmdir()
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.unfinished = folder, folder / layout.UNFINISHED
+
+    @property
+    def resumable(self) -> bool:
+        return any(self.unfinished.glob(f"*{_CHECKPOINT}"))
+
+    def begin(self, request: Request, *, overwrite: bool) -> bool:
+        """Get ready for `request`, and tell whether its alignment is still to be made."""
+        started = self._started()
+        if started == request:
+            return True
+        if not overwrite and (self.folder / layout.MANIFEST).exists():
+            self._refuse_changes("a run", Run(self.folder).manifest.get("request"), request)
+            return False
+        if not overwrite and self.resumable:
+            self._refuse_changes("an unfinished run", started, request)
+        self.finish()
+        self.unfinished.mkdir()
+        with replacing(self.unfinished / _REQUEST) as draft:
+            draft.write_text(json.dumps(request, indent=1), "utf-8")
+        return True
+
+    def finish(self) -> None:
+        shutil.rmtree(self.unfinished, ignore_errors=True)
+
+    def _started(self) -> Request | None:
+        try:
+            return dict(json.loads((self.unfinished / _REQUEST).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+
+    def _refuse_changes(self, what: str, before: Request | None, now: Request) -> None:
+        if before == now:
+            return
+        changed = [name for name in now if before and before.get(name) != now[name]]
+        since = f", and these have changed since: {', '.join(changed)}" if changed else ""
+        raise InputError(
+            f"{self.folder} already holds {what}{since}. Choose another --run, or add --overwrite to replace it."
+        )
+
+
+class DiskCheckpoints:
+    """One file for each stage. Saving is spaced out so that it takes about a fiftieth of the time.
+
+    Args:
+        context: What else a state depends on, which is known only once training starts.
+    """
+
+    def __init__(self, folder: Path, context: Callable[[], bytes] = bytes) -> None:
+        self.folder, self.context = folder, context
+        self.resumed: list[str] = []
+        self._due = 0.0
+
+    def load(self, stage: str) -> State | None:
+        """A damaged checkpoint counts as none."""
+        try:
+            stored = self._path(stage).read_bytes()
+        except FileNotFoundError:
+            return None
+        if stored[-4:] != _check(stored[:-4]):
+            return None
+        self.resumed.append(stage)
+        return load(stored[:-4])
+
+    def offer(self, stage: str, state: Callable[[], State]) -> None:
+        if (start := time.monotonic()) < self._due:
+            return
+        content = serialised(state())
+        with replacing(self._path(stage)) as draft, draft.open("wb") as file:
+            file.writelines([content, _check(content)])
+        self._due = start + 50 * (time.monotonic() - start)
+
+    def _path(self, stage: str) -> Path:
+        return self.folder / (hashlib.sha256(self.context() + stage.encode()).hexdigest()[:16] + _CHECKPOINT)
+
+
+def _check(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)

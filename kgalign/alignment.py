@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kgalign.errors import InputError
 from kgalign.graph import Floats, Graph, Ints
 from kgalign.settings import Settings
+
+_ROWS_SHOWN = 20
 
 
 class Link(NamedTuple):
@@ -111,6 +115,36 @@ class Alignment:
 
     def __repr__(self) -> str:
         return f"<Alignment of {self.left.source} and {self.right.source}: {len(self):,} links>"
+
+    def _repr_html_(self) -> str:
+        """The first links as a table, for a notebook."""
+        links = self.links()
+        rows = "".join(
+            f"<tr><td>{escape(left)}</td><td>{escape(right)}</td><td>{confidence:.3f}</td></tr>"
+            for left, right, confidence in links[:_ROWS_SHOWN]
+        )
+        shown = f"{min(len(links), _ROWS_SHOWN)} of {len(links):,} links"
+        return (
+            '<table class="tex2jax_ignore mathjax_ignore">'
+            f"<caption>{shown} between {escape(self.left.source)} and {escape(self.right.source)}</caption>"
+            f"<thead><tr><th>left</th><th>right</th><th>confidence</th></tr></thead><tbody>{rows}</tbody></table>"
+        )
+
+    def embedding_of(self, iri: str) -> Floats:
+        """MEAformer's embedding of an entity of either graph. The left graph is asked first."""
+        embedding: Floats = self.embeddings[self._row(iri)]
+        return embedding
+
+    def modality_weights_of(self, iri: str) -> dict[str, float]:
+        """The share that each modality has in an entity's embedding."""
+        return dict(zip(self.modalities, self.modality_weights[self._row(iri)].tolist(), strict=True))
+
+    def _row(self, iri: str) -> int:
+        if iri in self.left.index:
+            return self.left.index[iri]
+        if iri in self.right.index:
+            return len(self.left) + self.right.index[iri]
+        raise InputError(f"{iri!r} is in neither {self.left.source} nor {self.right.source}.")
 
     def chosen(self, threshold: float | None = None) -> Ints:
         """The positions of the candidates that become links: confident enough, and each entity at most once."""

@@ -1,1 +1,51 @@
-"""The outside world: RDF, images, stores, link files and run folders."""
+"""The outside world: `load` a graph, `save` or `export` an alignment. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgalign_adapters.images.downloads import Downloads
+    from kgalign_adapters.link_files import read_links
+    from kgalign_adapters.meaning.choices import Choices, Role
+    from kgalign_adapters.runs import open_run, save_run
+    from kgalign_adapters.ways_in import load
+    from kgalign_adapters.ways_out import export, save, to_dataframe, to_rdflib
+
+__all__ = [
+    "Choices",
+    "Downloads",
+    "Role",
+    "export",
+    "load",
+    "open_run",
+    "read_links",
+    "save",
+    "save_run",
+    "to_dataframe",
+    "to_rdflib",
+]
+
+_MODULES = {
+    "Choices": "meaning.choices",
+    "Downloads": "images.downloads",
+    "Role": "meaning.choices",
+    "export": "ways_out",
+    "load": "ways_in",
+    "open_run": "runs",
+    "read_links": "link_files",
+    "save": "ways_out",
+    "save_run": "runs",
+    "to_dataframe": "ways_out",
+    "to_rdflib": "ways_out",
+}
+
+
+def __getattr__(name: str) -> object:
+    """Import on first use: the command line and PyKEEN import this package whenever they start."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'kgalign_adapters' has no attribute {name!r}")
+    return getattr(import_module(f"kgalign_adapters.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -25,6 +25,7 @@ from kgalign_adapters.rdf.parsing import parse_file
 from kgalign_adapters.rdf.statements import Statements
 from kgalign_adapters.sparql.client import Endpoint, is_endpoint
 from kgalign_adapters.sparql.paging import read_endpoint
+from kgalign_adapters.stores.ledger import without_exports
 
 Source = str | Path | Sequence[str | Path]
 _VIRTUOSO_SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#QuadMap"
@@ -149,15 +150,21 @@ def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Prog
 
 
 def _understand(found: _Found, choices: Choices, base: str | None, images: ImageSource) -> Reading:
-    reading = build(found.statements, choices, source=found.name, base=base or guessed_base(found.checksum))
+    statements, exported = without_exports(found.statements)
+    if exported:
+        note = f"{exported:,} links that kgalign exported to {found.name} are left out, so that they are not seeds."
+        found = replace(found, notes=[*found.notes, note])
+    reading = build(statements, choices, source=found.name, base=base or guessed_base(found.checksum))
     estimate = download_estimate(reading.graph.image_links) if images.downloads else []
     graph = replace(
         reading.graph,
         checksum=found.checksum,
-        notes=[*found.notes, *reading.graph.notes, *estimate],
+        notes=[*found.notes, *reading.graph.notes],
         read_images=replace(images, graph_folders=[folder.resolve() for folder in found.folders]),
     )
-    return replace(reading, graph=graph, bad_lines=found.bad_lines)
+    return replace(
+        reading, graph=graph, warnings=[*found.notes, *reading.warnings, *estimate], bad_lines=found.bad_lines
+    )
 
 
 def _image_source(images: str | Path | None, downloads: Downloads | None) -> ImageSource:

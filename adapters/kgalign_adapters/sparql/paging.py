@@ -13,12 +13,14 @@ from kgalign.progress import Progress
 from kgalign_adapters.iris import iri_term, is_valid
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.rdf.collector import TRIPLE_TERM, Document, PlainTriple
-from kgalign_adapters.rdf.literals import typed_literal
+from kgalign_adapters.rdf.literals import XSD, typed_literal
 from kgalign_adapters.rdf.statements import Term
 from kgalign_adapters.sparql.client import Binding, Endpoint
+from kgalign_adapters.stores.ledger import ledger_of
 
 PAGE_ROWS = 200_000
 _HAS_BLANK = "(isBlank(?s) || isBlank(?o))"
+_DIGITS = '(IF(isNumeric(?o), STR(?o), "") AS ?digits)'  # Virtuoso rounds a double to six digits, but not its text
 
 
 def read_endpoint(endpoint: Endpoint, graph: str | None, document: Document, progress: Progress) -> None:
@@ -32,22 +34,26 @@ def read_endpoint(endpoint: Endpoint, graph: str | None, document: Document, pro
         raise InputError(_nothing_there(endpoint, graph))
 
     def triples() -> Iterator[PlainTriple]:
-        yield from _pages(endpoint, plain, plain_count)
-        with_blanks = list(_pages(endpoint, blank, blank_count))
+        yield from pages(endpoint, plain, plain_count)
+        with_blanks = list(pages(endpoint, blank, blank_count))
         if with_blanks and not _labels_hold(endpoint, pattern, with_blanks):
             raise InputError(f"{endpoint.name} renames its blank nodes from page to page. Use a dump of the graph.")
         yield from with_blanks
 
     document.add(progress(triples(), f"Reading {endpoint.name}", plain_count + blank_count))
+    if graph:  # what kgalign exported to it, so that this can be left out
+        ledger = f"GRAPH {iri_term(ledger_of(graph))} {{ ?s ?p ?o }}"
+        document.add(pages(endpoint, ledger, endpoint.count(ledger)))
 
 
 def _distinct(pattern: str) -> str:
     return f"SELECT DISTINCT ?s ?p ?o WHERE {{ {pattern} }}"
 
 
-def _pages(endpoint: Endpoint, pattern: str, total: int) -> Iterator[PlainTriple]:
+def pages(endpoint: Endpoint, pattern: str, total: int) -> Iterator[PlainTriple]:
+    """The `total` solutions of a pattern that binds ?s, ?p and ?o."""
     # Virtuoso refuses a large OFFSET next to ORDER BY, but pages through an ordered subselect.
-    ordered = f"SELECT ?s ?p ?o WHERE {{ {{ {_distinct(pattern)} ORDER BY ?s ?p ?o }} }}"
+    ordered = f"SELECT ?s ?p ?o {_DIGITS} WHERE {{ {{ {_distinct(pattern)} ORDER BY ?s ?p ?o }} }}"
     offset = 0
     earlier: set[int] = set()
     while offset < total and (rows := endpoint.select(f"{ordered} LIMIT {PAGE_ROWS} OFFSET {offset}")):
@@ -76,7 +82,13 @@ def _labels_hold(endpoint: Endpoint, pattern: str, triples: list[PlainTriple]) -
 
 def _triple(endpoint: Endpoint, row: Binding) -> PlainTriple:
     try:
-        subject, predicate, value = _term(row["s"]), _term(row["p"]), _term(row["o"])
+        is_rounded = row["o"].get("datatype") in (XSD + "double", XSD + "float")
+        digits = row.get("digits", {}).get("value") if is_rounded else None
+        subject, predicate, value = (
+            _term(row["s"]),
+            _term(row["p"]),
+            _term(row["o"] | {"value": digits} if digits else row["o"]),
+        )
         if isinstance(subject, str) and isinstance(predicate, str) and not predicate.startswith("_:"):
             return PlainTriple(subject, predicate, value)
     except (LookupError, TypeError, AttributeError):

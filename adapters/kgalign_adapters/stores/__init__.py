@@ -1,0 +1,1 @@
+"""Keeping a triple store's links in step with an alignment."""

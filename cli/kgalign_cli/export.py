@@ -1,0 +1,110 @@
+"""`kgalign export`: a run's links into a file or a triple store."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kgalign.errors import InputError
+from kgalign_cli import console
+
+if TYPE_CHECKING:
+    from kgalign_adapters.stores.export import Changes
+
+_STORES = "Stores"
+
+
+def export(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)],
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="FILE|URL|DIR/",
+            help="A file (.nt .ttl .nq .tsv .csv .sssom.tsv .rdf, or - for standard output), a SPARQL Update URL, "
+            "or the folder of an on-disk Oxigraph store.",
+            show_default=False,
+        ),
+    ],
+    graph: Annotated[
+        str | None,
+        typer.Option(metavar="IRI", help="The named graph in a store or .nq file, if not urn:kgalign:links."),
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="The least confidence of a link. Raise it for fewer, surer links.")
+    ] = None,
+    predicate: Annotated[
+        str, typer.Option(metavar="IRI", help="What states a link, such as skos:exactMatch.")
+    ] = "owl:sameAs",
+    query_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Where the store takes queries, if not at --to or at /query beside /update.",
+            rich_help_panel=_STORES,
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the changes, and make none.", rich_help_panel=_STORES)
+    ] = False,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Retract even more than a tenth of the earlier links.", rich_help_panel=_STORES),
+    ] = False,
+) -> None:
+    """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
+    from kgalign_adapters.runs import Run
+    from kgalign_adapters.sparql.client import is_endpoint
+    from kgalign_adapters.stores.export import export_links
+    from kgalign_adapters.ways_out import links_of
+    from kgalign_adapters.writing import STANDARD_OUTPUT, write_links
+
+    if "://" in to and not is_endpoint(to):
+        raise InputError("A store's address must start with http:// or https://.")
+    links = links_of(Run(run).reviewed(), threshold)
+    if is_endpoint(to) or to.endswith(("/", os.sep)) or (to not in ("", STANDARD_OUTPUT) and Path(to).is_dir()):
+        with console.progress_display() as progress:
+            changes = export_links(
+                links,
+                to,
+                graph=graph,
+                query_url=query_url,
+                predicate=predicate,
+                dry_run=dry_run,
+                force=force,
+                progress=progress,
+            )
+        notes = changes.notes
+        summary = _preview(changes, force) if dry_run else _outcome(changes)
+    elif query_url or dry_run or force:
+        raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
+    else:
+        notes = write_links(links, to, predicate=predicate, graph=graph)
+        summary = (
+            f"Wrote {console.counted(len(links), 'link')} to {'standard output' if to == STANDARD_OUTPUT else to}."
+        )
+    for note in notes:
+        console.say(note, style="yellow")
+    console.say(summary)
+
+
+def _outcome(changes: "Changes") -> str:
+    return (
+        f"{changes.graph} in {changes.store}: {len(changes.added):,} added, {len(changes.retracted):,} retracted, "
+        f"{changes.unchanged:,} already there. Checked by reading back."
+    )
+
+
+def _preview(changes: "Changes", force: bool) -> str:
+    """List the changes on standard output, and sum them up."""
+    from kgalign_adapters.messages import printable
+
+    for sign, links in (("-", changes.retracted), ("+", changes.added)):
+        for link in links:
+            typer.echo(printable(f"{sign} {link}").encode())
+    warning = f" That retracts over a tenth of the {changes.earlier:,} earlier links, so it needs --force."
+    return (
+        f"{changes.graph} in {changes.store}: {len(changes.added):,} to add, {len(changes.retracted):,} to retract, "
+        f"{changes.unchanged:,} already there.{warning if changes.needs_force and not force else ''} "
+        "Nothing was changed."
+    )

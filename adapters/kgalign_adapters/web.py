@@ -1,11 +1,15 @@
 """What kgalign's HTTP clients have in common."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 
 import httpx
+
+from kgalign.errors import InputError
 
 BUSY = frozenset({429, 502, 503, 504})
 """The statuses that ask for another try."""
@@ -18,6 +22,18 @@ def contact() -> str:
 
 def user_agent() -> str:
     return f"kgalign/{version('kgalign')} ({contact() or 'knowledge graph alignment bot'}) httpx/{httpx.__version__}"
+
+
+@contextmanager
+def network_settings() -> Iterator[None]:
+    """Around the making of a client. The cause is not shown, as a proxy's URL may hold a password."""
+    try:
+        yield
+    except (ValueError, ImportError, OSError, httpx.InvalidURL):
+        raise InputError(
+            "The network settings cannot be used. HTTP_PROXY, HTTPS_PROXY and ALL_PROXY must be HTTP proxies, "
+            "and SSL_CERT_FILE a file of certificates."
+        ) from None
 
 
 def retry_after(response: httpx.Response) -> float | None:

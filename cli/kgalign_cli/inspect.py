@@ -1,14 +1,14 @@
 """`kgalign inspect`: what was read, as what, and what was left out."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kgalign.progress import Progress, silent
-from kgalign_cli import reading
+from kgalign.errors import InputError
+from kgalign.progress import Progress
+from kgalign_cli import console, reading
 
 if TYPE_CHECKING:
     from kgalign.graph import Graph, Ints
@@ -44,8 +44,6 @@ def inspect(
     image_timeout: reading.ImageTimeout = reading.DEFAULT_TIMEOUT,
 ) -> None:
     """Show what kgalign reads from a graph, as what, and what it leaves out."""
-    from kgalign_adapters.messages import printable
-
     options = reading.ReadingOptions(
         images=images,
         strict=strict,
@@ -59,14 +57,18 @@ def inspect(
         allow_host=allow_host,
         image_timeout=image_timeout,
     )
-    progress = silent
-    (found,) = reading.read_sides([kg], options, progress)
-    if not found.triples:
-        found.alignable()
-    facts = _facts(found)
-    if check_images:
-        facts["image_links"] = _open_images(found.graph, progress)
-    typer.echo(json.dumps(facts, indent=1) if as_json else "\n".join(map(printable, _lines(facts))))
+    with console.progress_display() as progress:
+        (found,) = reading.read_sides([kg], options, progress)
+        if not found.triples:
+            raise InputError(found.obstacle)
+        facts = _facts(found)
+        if check_images:
+            facts["image_links"] = _open_images(found.graph, progress)
+    if as_json:
+        console.show_json(facts)
+    else:
+        for line in _lines(facts):
+            console.show(line)
 
 
 def _facts(found: "Reading") -> dict[str, Any]:
@@ -101,9 +103,8 @@ def _facts(found: "Reading") -> dict[str, Any]:
         "predicates": found.uses,
         "not_linked": found.unlinkable,
         "bad_lines": [{**line._asdict(), "file": str(line.file)} for line in found.bad_lines],
-        "notes": list(
-            dict.fromkeys(filter(None, [found.obstacle, *(n for n in graph.notes if n not in found.obstacle)]))
-        ),
+        "notes": [note for note in dict.fromkeys([*graph.notes, *found.warnings]) if note not in found.obstacle],
+        "obstacle": found.obstacle,
     }
 
 
@@ -133,6 +134,8 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
     yield from _table("Not linked, because they are", facts["not_linked"])
     if facts["notes"]:
         yield from ("", "Notes", *(f"  {note}" for note in facts["notes"]))
+    if facts["obstacle"]:
+        yield from ("", f"It cannot be aligned as it is. {facts['obstacle']}")
 
 
 def _table(heading: str, counts: Mapping[str, int]) -> Iterator[str]:

@@ -86,6 +86,9 @@ class Job:
         with self._timed("reading"):
             readings = read_sides(self.sources, self.options, progress)
             left, right = (reading.alignable() for reading in readings)
+            for reading in readings:
+                for warning in reading.warnings:
+                    console.say(f"{reading.graph.source}: {warning}", style="yellow")
             bad_lines = [line for reading in readings for line in reading.bad_lines]
             resolve(left, right, seeds, ())  # unusable seeds fail here, before torch is loaded
             carried = oriented(previous.decisions() if previous else [], left, right)

@@ -12,7 +12,6 @@ from kgalign.errors import InputError
 from kgalign.progress import Progress
 
 if TYPE_CHECKING:
-    from kgalign.graph import Graph
     from kgalign_adapters.meaning.building import Reading
     from kgalign_adapters.meaning.choices import Role
 
@@ -101,14 +100,6 @@ def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progre
         )
         for parts, choices, base, graph in sides
     ]
-
-
-def read_graphs(
-    kg1: str, kg2: str, *, images: Path | None = None, strict: bool = False, progress: Progress
-) -> tuple["Graph", "Graph"]:
-    """Load both sides."""
-    left, right = read_sides([kg1, kg2], ReadingOptions(images=images, strict=strict), progress)
-    return left.alignable(), right.alignable()
 
 
 def _for(side: int, values: Texts) -> list[str]:

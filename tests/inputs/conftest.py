@@ -28,8 +28,5 @@ def other_server() -> Iterator[Server]:
 
 
 @pytest.fixture
-def shared() -> Path:
-    folder = Path(__file__).parents[3] / "shared"
-    if not (folder / "tasks").is_dir():
-        pytest.skip("needs the benchmark data in ../shared")
-    return folder
+def shared(tasks: Path) -> Path:
+    return tasks.parent

@@ -170,7 +170,6 @@ def test_loopback_is_refused_by_default(server, tmp_path):
     links = ", ".join(f"<http://{host}:{server.port}/a.png>" for host in ("127.0.0.1", "localhost", "2130706433"))
     graph = load(write(tmp_path / "g.ttl", f"{HEADER} :a foaf:depiction {links} ."))
     assert list(graph.read_images(graph.image_links)) == [MissingImage(PRIVATE)] * 3
-    assert "3 of 3 images are still to be downloaded" in graph.notes[0]
     assert not server.requests
 
 

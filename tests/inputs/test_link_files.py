@@ -49,6 +49,7 @@ FILES = {
     "links.ttl": HEADER
     + f"<{A}> owl:sameAs <{B}> {{| :p 0.9 |}} ; owl:differentFrom <{D}> . <{C}> skos:exactMatch <{D}> .",
     "links.sssom.tsv": SSSOM,
+    "edited.sssom.tsv": SSSOM.replace("subject_id", " Subject ID").replace("Not", "NOT").replace("\n", "\r"),
     "with-hash.rdf": alignment("http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"),
     "without-hash.xml": alignment("http://knowledgeweb.semanticweb.org/heterogeneity/alignment"),
 }

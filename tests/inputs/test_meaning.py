@@ -60,7 +60,8 @@ def test_wikidata():
     assert entities(graph) == {f"{WD}Q42", f"{WD}Q350"}
     assert names(graph)[f"{WD}Q42"][:2] == ["Douglas Adams", "ダグラス"]
     assert names(graph)[f"{WD}Q42"][-1] == "DNA"
-    assert images(graph)[f"{WD}Q42"] == [f"{COMMONS}Adams.jpg"]
+    assert images(graph) == {f"{WD}Q42": [f"{COMMONS}Adams.jpg"]}
+    assert not any("/wiki/" in node for node in graph.nodes)
     assert f"{WD}Q5" not in names(graph)
 
 

@@ -38,7 +38,7 @@ def test_every_syntax_and_compression_gives_the_same_graph(tmp_path, extension, 
 
 @pytest.mark.parametrize(("extension", "syntax"), [("ttl", "turtle"), ("rdf", "xml"), ("jsonld", "json-ld")])
 def test_files_that_rdflib_wrote_give_the_same_graph(tmp_path, extension, syntax):
-    triples = random_triples(2, 40)
+    triples = [t for t in random_triples(2, 40) if "double" not in t.predicate.value]  # rdflib rounds them in Turtle
     graph = rdflib.Graph().parse(data=ox.serialize(triples, format=ox.RdfFormat.TURTLE), format="turtle")
     path = write(tmp_path / f"g.{extension}", graph.serialize(format=syntax))
     assert tables(load(path)) == tables(from_triples(triples))
@@ -91,6 +91,14 @@ def test_numbers_have_one_spelling():
 def test_a_byte_order_mark_is_skipped(tmp_path, extension):
     triples = random_triples(3, 5)
     content = b"\xef\xbb\xbf" + ox.serialize(triples, format=ox.RdfFormat.from_extension(extension))
+    assert tables(load(write(tmp_path / f"g.{extension}", content), strict=True)) == tables(from_triples(triples))
+
+
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+@pytest.mark.parametrize("extension", ["nt", "ttl", "rdf"])
+def test_line_endings_do_not_matter(tmp_path, extension, ending):
+    triples = random_triples(3, 20)
+    content = ox.serialize(triples, format=ox.RdfFormat.from_extension(extension)).replace(b"\n", ending)
     assert tables(load(write(tmp_path / f"g.{extension}", content), strict=True)) == tables(from_triples(triples))
 
 

@@ -30,7 +30,7 @@ def is_public(address: str) -> bool:
 
 class _Guard(httpcore.SyncBackend):
     def __init__(self, allowed_hosts: Collection[str]) -> None:
-        self._allowed = {host.lower() for host in allowed_hosts}
+        self._allowed = {host.lower().rpartition("://")[2].partition("/")[0] for host in allowed_hosts}
 
     def addresses(self, host: str, port: int) -> list[str]:
         try:

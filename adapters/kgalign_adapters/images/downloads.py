@@ -1,6 +1,7 @@
 """Fetching one image, with redirects, retries and a cache of small copies."""
 
 import re
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from kgalign_adapters.images.pixels import TOO_MANY_BYTES, NoImage, small_copy
 from kgalign_adapters.images.svg import rasterised
 from kgalign_adapters.images.thumbnails import urls_to_try
 from kgalign_adapters.limits import MAX_IMAGE_BYTES
-from kgalign_adapters.web import BUSY, retry_after, user_agent
+from kgalign_adapters.web import BUSY, network_settings, retry_after, user_agent
 
 _TRIES = 3
 _REDIRECTS = 8
@@ -52,12 +53,14 @@ class Downloader:
     def __init__(self, settings: Downloads) -> None:
         self._timeout = settings.timeout
         self._hosts = Hosts()
-        self._client = httpx.Client(
-            transport=PublicTransport(settings.allowed_hosts),
-            headers={"User-Agent": user_agent(), "Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"},
-            timeout=httpx.Timeout(settings.timeout, connect=settings.timeout / 2),
-            trust_env=False,
-        )
+        self._decoding = threading.Semaphore(2)  # a decoded master takes hundreds of megabytes
+        with network_settings():
+            self._client = httpx.Client(
+                transport=PublicTransport(settings.allowed_hosts),
+                headers={"User-Agent": user_agent(), "Accept": "image/*,*/*;q=0.5", "Accept-Encoding": "identity"},
+                timeout=httpx.Timeout(settings.timeout, connect=settings.timeout / 2),
+                trust_env=False,
+            )
 
     def close(self) -> None:
         self._hosts.stopped.set()
@@ -67,7 +70,9 @@ class Downloader:
         """A small raster copy of the image, or NoImage."""
         urls = urls_to_try(link)
         if (copy := cache.get(urls[0])) is None:
-            copy = small_copy(rasterised(self._first_of(urls)))
+            content = self._first_of(urls)
+            with self._decoding:
+                copy = small_copy(rasterised(content))
             cache.put(urls[0], copy)
         return copy
 

@@ -13,13 +13,13 @@ from kgalign_adapters.messages import excerpt
 from kgalign_adapters.rdf.faults import refusal
 from kgalign_adapters.rdf.files import opened
 
-_HEADER = re.compile(r"^(?!#)(?=.*\bsubject_id\b)(?=.*\bobject_id\b).*", re.MULTILINE)
+_HEADER = re.compile(r"^(?!#)(?=.*\bsubject.id\b)(?=.*\bobject.id\b).*", re.MULTILINE | re.IGNORECASE)
 _BUILT_IN = {prefix: PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos", "xsd")}
 _NO_TERM = "sssom:NoTermFound"
 
 
 def is_sssom(text: str) -> bool:
-    return "subject_id" in text and bool(_HEADER.search(text))
+    return bool(_HEADER.search(text))
 
 
 def read_sssom(path: Path, text: str) -> list[tuple[str, str]]:
@@ -43,6 +43,7 @@ def read_sssom(path: Path, text: str) -> list[tuple[str, str]]:
 
     links = []
     try:
+        rows.fieldnames = [re.sub(r"\W", "_", name.strip().lower()) for name in rows.fieldnames or ()]
         for row in rows:
             left, predicate, right, modifier = (
                 (row.get(column) or "").strip()
@@ -50,7 +51,7 @@ def read_sssom(path: Path, text: str) -> list[tuple[str, str]]:
             )
             name, _, local = predicate.partition(":")
             is_identity = not predicate or predicate in IDENTITY or prefixes.get(name, "") + local in IDENTITY
-            if (left or right) and is_identity and modifier != "Not" and _NO_TERM not in (left, right):
+            if (left or right) and is_identity and not modifier and _NO_TERM not in (left, right):
                 links.append((iri(left), iri(right)))
     except csv.Error as error:
         raise refusal(path, line(), str(error)) from error
@@ -58,7 +59,7 @@ def read_sssom(path: Path, text: str) -> list[tuple[str, str]]:
 
 
 def _curie_map(path: Path, preamble: str) -> dict[str, str]:
-    metadata = "\n".join(line[1:].rstrip("\t\r") for line in preamble.split("\n") if line.startswith("#"))
+    metadata = "\n".join(line[1:].rstrip("\t") for line in preamble.split("\n") if line.startswith("#"))
     beside = [file for file in (path.with_suffix(".yml"), path.with_suffix(".yaml")) if file.is_file()]
     try:
         if not metadata and beside:

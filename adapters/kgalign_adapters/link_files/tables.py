@@ -39,7 +39,7 @@ _SAMPLE_ROWS = 200
 def read_table(path: Path) -> list[tuple[str, str]]:
     with opened(path) as stream:
         try:
-            text = stream.read().decode()
+            text = StringIO(stream.read().decode(), newline=None).read()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise refusal(path, line, "it is not UTF-8 text. Save it as CSV UTF-8") from error

@@ -31,6 +31,7 @@ class Reading:
         uses: For each role, how many facts each predicate gave it.
         unlinkable: How many nodes are not entities, by what they are instead.
         obstacle: Why the graph cannot be aligned, if it cannot.
+        warnings: What the user should hear before the long work starts.
         bad_lines: The lines that were skipped.
     """
 
@@ -39,6 +40,7 @@ class Reading:
     uses: dict[Role, dict[str, int]]
     unlinkable: dict[str, int]
     obstacle: str
+    warnings: Sequence[str]
     bad_lines: Sequence[BadLine] = ()
 
     def alignable(self) -> Graph:
@@ -57,7 +59,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     triples = statements.triples
     to_literal, to_blank = statements.is_literal(triples[:, 2]), statements.is_blank(triples[:, 2])
 
-    ignored, same_as = roles.rows(Role.IGNORE), roles.rows(Role.SAME_AS)
+    same_as = roles.rows(Role.SAME_AS)
+    ignored = roles.rows(Role.IGNORE) | entities.about_wiki_pages(statements) & ~same_as
     pictures = find_pictures(statements, roles, ~ignored & ~same_as)
     alive = ~ignored & ~same_as & ~pictures.used
     names = find_names(statements, roles, alive, choices.languages)
@@ -88,7 +91,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
 
     from_iris = np.column_stack([node_number[list(iri_names)], np.full(len(iri_names), FROM_IRI), iri_name_literals])
     all_names = np.concatenate([from_iris, numbered(names.rows, literal_number)])
-    images, image_links = _image_links(statements, pictures.rows, node_number)
+    pictured = pictures.rows[linkable[pictures.rows[:, 0]]]  # no other node's image is worth a download
+    images, image_links = _image_links(statements, pictured, node_number)
 
     advice = advice_on_records(statements, names.rows[:, 0])
     notes += filter(None, [advice, *_remarks(statements, roles, linkable, pictures.surplus)])
@@ -111,7 +115,7 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     tables = {
         Role.NAME: names.rows[~is_alias],
         Role.ALIAS: names.rows[is_alias],
-        Role.IMAGE: pictures.rows,
+        Role.IMAGE: pictured,
         Role.RELATION: edges,
         Role.ATTRIBUTE: attributes,
         Role.TYPE: triples[typing],
@@ -119,7 +123,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
         Role.IGNORE: triples[ignored],
     }
     uses = {role: _count_predicates(statements, rows) for role, rows in tables.items()}
-    return Reading(graph, len(triples), uses, unlinkable, _obstacle(statements, linkable, unlinkable, advice, source))
+    obstacle = _obstacle(statements, linkable, unlinkable, advice, source)
+    return Reading(graph, len(triples), uses, unlinkable, obstacle, [advice] if advice else [])
 
 
 def _linkable(

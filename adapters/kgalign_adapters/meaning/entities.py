@@ -28,13 +28,13 @@ def non_entities(statements: Statements, types: Ints, name_carriers: Ints) -> di
     def objects(predicates: Sequence[str]) -> Ints:
         return statements.having(predicates)[:, 2]
 
-    web = [number for number, iri in enumerate(statements.iris) if "wik" in iri or "/entity/statement/" in iri]
+    suspects = [(term, iri) for term, iri in enumerate(statements.iris) if "wiki" in iri or "/statement/" in iri]
     return {
         BLANK_NODES: statements.is_blank(np.arange(statements.term_count)),
         "statements": mask(
             instances(vocabulary.STATEMENT_TYPES),
             subjects(vocabulary.FROM_STATEMENTS),
-            [number for number in web if vocabulary.WIKIBASE_STATEMENT.match(statements.iris[number])],
+            [term for term, iri in suspects if vocabulary.WIKIBASE_STATEMENT.match(iri)],
         ),
         CLASSES: mask(
             types[:, 1],
@@ -52,18 +52,22 @@ def non_entities(statements: Statements, types: Ints, name_carriers: Ints) -> di
         "ontology and dataset headers": mask(instances(vocabulary.HEADER_TYPES), objects(vocabulary.TO_HEADERS)),
         "names and identifiers of other nodes": mask(name_carriers, instances(vocabulary.NAME_TYPES))
         | identifiers(statements),
-        "records and pages about entities": mask(
-            subjects(vocabulary.STANDS_FOR),
-            _wiki_pages(statements, web),
-        ),
+        "records about entities": mask(subjects(vocabulary.STANDS_FOR)),
     }
 
 
-def _wiki_pages(statements: Statements, candidates: Sequence[int]) -> list[int]:
-    """Wikidata's sitelinks and DBpedia's sources. Some graphs use Wikipedia's addresses for the entities themselves."""
-    about = statements.having(vocabulary.ABOUT_PAGES)
-    documents = statements.mask(about[:, 0], about[:, 2])
-    return [page for page in candidates if documents[page] and vocabulary.WIKI_PAGE.match(statements.iris[page])]
+def about_wiki_pages(statements: Statements) -> Mask:
+    """(triples,) those about Wikidata's sitelinks and DBpedia's source pages, which only repeat their entities.
+
+    The address alone does not tell: some graphs use Wikipedia's addresses for the entities themselves.
+    """
+    pages = statements.mask(
+        statements.having(vocabulary.FROM_PAGES)[:, 0], statements.having(vocabulary.TO_PAGES)[:, 2]
+    )
+    is_page = statements.mask(
+        [p for p in np.flatnonzero(pages).tolist() if vocabulary.WIKI_PAGE.match(statements.text(p))]
+    )
+    return is_page[statements.triples[:, 0]] | is_page[statements.triples[:, 2]]
 
 
 def instances_of(statements: Statements, types: Ints, classes: Mask, wanted: Sequence[str], source: str) -> Mask:

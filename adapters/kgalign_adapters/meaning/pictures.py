@@ -76,7 +76,7 @@ def _entities_among(statements: Statements, roles: Roles, targets: Ints, locatio
     subjects, _, objects = statements.triples.T
     typed = statements.having(vocabulary.TYPES)
     declared = statements.mask(typed[np.isin(typed[:, 2], statements.find(vocabulary.IMAGE_TYPES)), 0], locations[:, 0])
-    is_target = statements.mask(targets)
+    is_target = statements.mask(targets[~statements.is_literal(targets)])
     relations = np.bincount(objects[roles.rows(Role.RELATION) & ~is_target[subjects]], minlength=len(is_target))
     suspects = np.flatnonzero(is_target & (relations + statements.mask(subjects) > 1) & ~declared).tolist()
     return statements.mask([term for term in suspects if not vocabulary.IMAGE_FILE.search(statements.text(term))])

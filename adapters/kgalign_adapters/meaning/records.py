@@ -8,7 +8,7 @@ import numpy as np
 from kgalign.graph import Ints
 from kgalign_adapters.iris import expand, is_valid, shorten
 from kgalign_adapters.meaning import vocabulary
-from kgalign_adapters.rdf.rows import first_rows
+from kgalign_adapters.rdf.rows import distinct_rows, first_rows
 from kgalign_adapters.rdf.statements import Statements, Term, canonical
 
 
@@ -39,19 +39,15 @@ def identify(statements: Statements, predicates: Sequence[str], base: str) -> tu
 
 def advice_on_records(statements: Statements, named: Ints) -> str:
     """What to tell the user of the `named` blank nodes that nothing refers to; empty if there are none."""
-    subjects, predicates, objects = statements.triples.T
+    subjects, _, objects = statements.triples.T
     is_record = statements.mask(named[statements.is_blank(named)]) & ~statements.mask(objects)
     if not is_record.any():
         return ""
-    rows = is_record[subjects] & ~statements.is_blank(objects)
-    keys = []
-    for predicate in np.unique(predicates[rows]).tolist():
-        values = objects[rows & (predicates == predicate)]
-        if (
-            len(np.unique(values)) == len(values) == is_record.sum()
-            and statements.iris[predicate] not in vocabulary.TYPES
-        ):
-            keys.append(shorten(statements.iris[predicate]))
+    rows = statements.triples[is_record[subjects] & ~statements.is_blank(objects)]
+    uses = np.bincount(rows[:, 1])
+    values = np.bincount(distinct_rows(rows[:, 1:])[:, 0])
+    unique = np.flatnonzero((uses == values) & (uses == is_record.sum())).tolist()
+    keys = [shorten(statements.iris[key]) for key in unique if statements.iris[key] not in vocabulary.TYPES]
     hint = f" These have a different value in every record: {', '.join(keys[:8])}." if keys else ""
     return (
         f"{is_record.sum():,} named records have no IRI, so they cannot be linked. "

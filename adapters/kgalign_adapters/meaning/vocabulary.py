@@ -75,7 +75,8 @@ WIKIBASE_STATEMENT = re.compile(
     r"https?://[^/]+/(entity/statement/|(reference|value)/[0-9a-f]{32})|http://www\.wikidata\.org/(prop|\.well-known)/"
     rf"|{re.escape(PREFIXES['wikibase'])}"
 )
-ABOUT_PAGES = terms("schema:about schema:isPartOf foaf:primaryTopic prov:wasDerivedFrom wikibase:wikiGroup")
+FROM_PAGES = terms("schema:about foaf:primaryTopic wikibase:wikiGroup")
+TO_PAGES = terms("prov:wasDerivedFrom")
 WIKI_PAGE = re.compile(r"https?://[^/]+\.wik[a-z]+\.org/(wiki/|$)")
 
 # CIDOC-CRM is published under many namespaces, so its terms are known by their local names.

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from kgalign.graph import Literal
 from kgalign_adapters.iris import PREFIXES
 
@@ -35,6 +37,17 @@ def _double(text: str) -> str:
         return text
 
 
+def _float(text: str) -> str:
+    try:
+        return str(np.float32(number)) if abs(number := float(text)) < 3e38 else repr(number)
+    except ValueError:
+        return text
+
+
+def _time(text: str) -> str:
+    return re.sub(r"\.[0-9]+", lambda fraction: fraction[0].rstrip("0").rstrip("."), text).replace("+00:00", "Z")
+
+
 def _boolean(text: str) -> str:
     return {"1": "true", "0": "false"}.get(text, text)
 
@@ -43,7 +56,9 @@ _SPELLINGS: dict[str, tuple[Callable[[str], str], str]] = {
     **{XSD + name: (_decimal, XSD + "integer") for name in f"{_INTEGERS} {_SIGNED_INTEGERS}".split()},
     XSD + "decimal": (_decimal, XSD + "decimal"),
     XSD + "double": (_double, XSD + "double"),
-    XSD + "float": (_double, XSD + "float"),
+    XSD + "float": (_float, XSD + "float"),
+    XSD + "dateTime": (_time, XSD + "dateTime"),
+    XSD + "time": (_time, XSD + "time"),
     XSD + "boolean": (_boolean, XSD + "boolean"),
     XSD + "string": (str, ""),
 }

@@ -1,8 +1,9 @@
 """One RDF file, in any syntax, into a collector."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from kgalign.progress import Progress, silent
 from kgalign_adapters.limits import MAX_TERM_LENGTH
 from kgalign_adapters.rdf.collector import Collector
 from kgalign_adapters.rdf.faults import TOO_LONG, cause_of, refusal
-from kgalign_adapters.rdf.files import opened, syntax_of
+from kgalign_adapters.rdf.files import blocks, opened, syntax_of
 from kgalign_adapters.rdf.json_ld import self_contained
 from kgalign_adapters.rdf.lines import BadLine, LineReader
-from kgalign_adapters.rdf.turtle_guard import ShallowTurtle, line_of_unclosed_iri
+from kgalign_adapters.rdf.turtle_guard import line_of_unclosed_iri, shallow_blocks
 from kgalign_adapters.rdf.xml_guard import check_xml
 
 _BATCH = 1_000
@@ -44,15 +45,15 @@ def parse_file(
 
 
 def _batches(stream: BufferedIOBase, path: Path, syntax: ox.RdfFormat, base: str) -> Iterator[list[ox.Quad]]:
-    document: object = stream
     if syntax == ox.RdfFormat.RDF_XML:
         check_xml(path)
+        pieces: Iterable[bytes] = (re.sub(rb"\r\n?", b"\n", block) for block in blocks(stream))  # as XML demands
     elif syntax == ox.RdfFormat.JSON_LD:
-        document = self_contained(stream, path)
+        pieces = [self_contained(stream, path)]
     else:
-        document = ShallowTurtle(stream, path)
+        pieces = shallow_blocks(stream, path)
     try:
-        quads = ox.parse(document, syntax, base_iri=base, lenient=True)  # type: ignore[arg-type]
+        quads = ox.parse(_Pieces(pieces), syntax, base_iri=base, lenient=True)  # type: ignore[arg-type]
         while batch := list(islice(quads, _BATCH)):
             yield batch
     except SyntaxError as error:
@@ -65,29 +66,30 @@ def _batches(stream: BufferedIOBase, path: Path, syntax: ox.RdfFormat, base: str
         raise refusal(path, None, TOO_LONG) from error
 
 
-class _LineByLine:
-    """A stream that gives no more than a line at a time, and counts them."""
+class _Pieces:
+    """A stream that never reads across the end of a piece, and counts those it has started."""
 
-    def __init__(self, stream: BufferedIOBase) -> None:
-        self._stream, self._ended = stream, True
-        self.line = 0
+    def __init__(self, pieces: Iterable[bytes]) -> None:
+        self._pieces, self._piece = iter(pieces), BytesIO()
+        self.started = 0
 
     def read(self, size: int) -> bytes:
-        text = self._stream.readline(size)
-        self.line += self._ended
-        self._ended = text.endswith(b"\n")
-        return text
+        if text := self._piece.read(size):
+            return text
+        self._piece = BytesIO(next(self._pieces, b""))
+        self.started += 1
+        return self._piece.read(size)
 
 
 def _line_of_xml_error(path: Path, base: str) -> int | None:
     """The RDF/XML parser tells no position, so see how far it reads before it fails."""
     with opened(path) as stream:
-        lines = _LineByLine(stream)
+        lines = _Pieces(stream)
         try:
             for _ in ox.parse(lines, ox.RdfFormat.RDF_XML, base_iri=base, lenient=True):  # type: ignore[arg-type]
                 pass
         except SyntaxError:
-            return lines.line
+            return lines.started
     return None
 
 

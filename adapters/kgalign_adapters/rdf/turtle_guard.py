@@ -1,7 +1,8 @@
 """Guards for Turtle and TriG, against what would crash the parser or slip through its lenient mode."""
 
 import re
-from io import BufferedIOBase, BytesIO
+from collections.abc import Iterator
+from io import BufferedIOBase
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -14,29 +15,17 @@ from kgalign_adapters.rdf.files import blocks, opened
 _CLOSING = re.compile(rb"(?:\)>>(?:\s|#[^\r\n]*)*+)++")
 
 
-class ShallowTurtle:
-    """Passes a stream on, unless its triple terms nest deeply enough to overflow the parser's stack."""
-
-    def __init__(self, stream: BufferedIOBase, path: Path) -> None:
-        self._blocks, self._path = blocks(stream), path
-        self._unread = BytesIO()
-        self._closed = 0
-        self._line = 1
-
-    def read(self, size: int) -> bytes:
-        if text := self._unread.read(size):
-            return text
-        self._unread = BytesIO(self._checked(next(self._blocks, b"")))
-        return self._unread.read(size)
-
-    def _checked(self, block: bytes) -> bytes:
-        text, self._closed = b")>>" * self._closed + block, 0
+def shallow_blocks(stream: BufferedIOBase, path: Path) -> Iterator[bytes]:
+    """The blocks of `stream`, unless its triple terms nest deeply enough to overflow the parser's stack."""
+    line, closed = 1, 0
+    for block in blocks(stream):
+        text, closed = b")>>" * closed + block, 0
         for run in _CLOSING.finditer(text) if b")>>" in text else ():
             if (depth := run[0].count(b")>>")) > MAX_NESTING:
-                raise refusal(self._path, self._line + text.count(b"\n", 0, run.start()), TOO_DEEP)
-            self._closed = depth if run.end() == len(text) else 0
-        self._line += block.count(b"\n")
-        return block
+                raise refusal(path, line + text.count(b"\n", 0, run.start()), TOO_DEEP)
+            closed = depth if run.end() == len(text) else 0
+        line += block.count(b"\n")
+        yield block
 
 
 def line_of_unclosed_iri(path: Path, syntax: ox.RdfFormat, base: str) -> int | None:

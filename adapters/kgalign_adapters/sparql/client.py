@@ -8,7 +8,7 @@ import httpx
 from kgalign.errors import InputError
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.sparql.credentials import HOW_TO, NegotiatedAuth, credentials_for
-from kgalign_adapters.web import BUSY, retry_after, user_agent
+from kgalign_adapters.web import BUSY, network_settings, retry_after, user_agent
 
 Binding = dict[str, dict[str, Any]]
 """One row of SPARQL JSON results: each variable's `type`, `value` and perhaps `xml:lang` or `datatype`."""
@@ -42,11 +42,9 @@ class Endpoint:
         if self._url.scheme not in ("http", "https") or not self._url.host:
             raise InputError(f"{excerpt(self.name)} is not an http or https address.")
         self._credentials = credentials_for(self._url)
-        self._client = httpx.Client(
-            auth=NegotiatedAuth(self._credentials) if self._credentials else None,
-            headers={"User-Agent": user_agent()},
-            timeout=_TIMEOUT,
-        )
+        auth = NegotiatedAuth(self._credentials) if self._credentials else None
+        with network_settings():
+            self._client = httpx.Client(auth=auth, headers={"User-Agent": user_agent()}, timeout=_TIMEOUT)
 
     def __enter__(self) -> Self:
         return self

@@ -10,7 +10,7 @@ from kgalign_cli.config import settings_from
 
 
 def _option(name: str, metavar: str | None, text: str, panel: str) -> Any:
-    return typer.Option(*name.split(), metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+    return typer.Option(*name.split(), metavar=metavar or "", help=text, rich_help_panel=panel, show_default=False)
 
 
 _OUT, _KNOWN, _METHOD = "Output", "What is known", "Method"

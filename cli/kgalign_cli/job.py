@@ -1,28 +1,59 @@
 """One `kgalign align`, from the checks that cost nothing to the closing summary."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from kgalign.alignment import Alignment
 from kgalign.errors import InputError
+from kgalign.graph import Graph
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 from kgalign.training.seeds import IriPair, resolve
 from kgalign_adapters.link_files import read_links
-from kgalign_adapters.rdf.files import graph_files
-from kgalign_adapters.runs import Run, layout, tables
-from kgalign_adapters.runs.decisions import Verdicts, oriented, read_decisions, write_decisions
-from kgalign_adapters.runs.request import describe_request
-from kgalign_adapters.runs.saving import staged, write_run
-from kgalign_adapters.runs.workspace import DiskCheckpoints, Workspace, check_folder, workspace
+from kgalign_adapters.rdf.lines import BadLine
+from kgalign_adapters.runs import Run, changes, layout, tables
+from kgalign_adapters.runs.decisions import (
+    Decision,
+    Verdicts,
+    decided,
+    merged,
+    oriented,
+    read_decisions,
+    write_decisions,
+)
+from kgalign_adapters.runs.request import describe_request, same_method
+from kgalign_adapters.runs.saving import staged, write_manifest, write_run
+from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
+from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
 from kgalign_adapters.sparql.client import is_endpoint
-from kgalign_adapters.writing import STANDARD_OUTPUT, check_target, write_links
-from kgalign_adapters.writing.link_set import LinkSet
+from kgalign_adapters.writing import write_links
 from kgalign_cli import console
+from kgalign_cli.insight.usefulness import by_usefulness
+from kgalign_cli.outputs import check_outputs
+from kgalign_cli.pages.report import samples, write_report
 from kgalign_cli.reading import ReadingOptions, read_sides
 from kgalign_cli.summary import summarise
+
+_THUMBNAIL_SHARE = 0.02
+"""The share of a run's time that may go into shrinking large pictures, beyond those that the report shows."""
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """What was read. `carried` are the decisions of the `previous` run."""
+
+    graphs: tuple[Graph, Graph]
+    bad_lines: Sequence[BadLine]
+    seeds: list[IriPair]
+    previous: Run | None
+    carried: list[Decision]
+    request: Request
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,86 +73,108 @@ class Job:
         self._check_paths()
         seeds = self._read_seeds()
         previous = Run(self.previous) if self.previous else None
+        carried = previous.decisions() if previous else []
         with workspace(self.folder) as space, _resuming_advice(space):
+            own = read_decisions(space.folder)
             with console.progress_display() as progress:
-                self._make(space, seeds, previous, progress)
+                inputs = self._read(seeds, previous, carried, progress)
+                if space.begin(inputs.request, overwrite=self.overwrite):
+                    self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress)
+                else:
+                    console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
             run = Run(space.folder)
             links = run.reviewed().links()
-            write_links(links, space.folder / layout.LINKS)
-            if self.output:
-                write_links(links, self.output)
-        summarise(run, notes=LinkSet.of(links).notes, output=self.output)
+            notes = write_links(links, run.folder / layout.LINKS)
+            self._report(run)
+            if self.output is not None:
+                notes = write_links(links, self.output)
+        summarise(run, notes=notes, output=self.output)
 
     def _check_paths(self) -> None:
         added = [value.partition("=")[2] for value in self.options.add or () if value.lower().startswith("kg")]
-        paths = [Path(source) for source in (*self.sources, *added) if not is_endpoint(source)]
-        inputs = [*graph_files(paths), *filter(None, (self.seeds, self.config))]
-        outputs = [self.folder / name for name in layout.RESULTS] if self.folder else []
+        graphs = [Path(source) for source in (*self.sources, *added) if not is_endpoint(source)]
+        others = [path for path in (self.seeds, self.config) if path]
         if self.folder:
             check_folder(self.folder, overwrite=self.overwrite)
-        if self.output and self.output != STANDARD_OUTPUT:
-            self._check_output(Path(self.output))
-            outputs.append(Path(self.output))
-        for output in outputs:
-            if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
-                raise InputError(f"{output} is an input, and kgalign will not overwrite it. Write somewhere else.")
+        check_outputs(self.output, self.folder, graphs=graphs, others=others, previous=self.previous)
 
-    def _check_output(self, output: Path) -> None:
-        in_new_folder = self.folder and not self.folder.exists() and output.resolve().parent == self.folder.resolve()
-        check_target(self.folder.parent / output.name if self.folder and in_new_folder else output)
-        for folder in filter(None, (self.folder, self.previous)):
-            own = {*layout.RESULTS, layout.DECISIONS} - ({layout.LINKS} if folder is self.folder else set())
-            if output.resolve().parent == folder.resolve() and output.name in own:
-                raise InputError(f"{output} belongs to the run in {folder}. Give -o another name.")
-
-    def _read_seeds(self) -> list[IriPair] | None:
-        if self.seeds is None:
-            return None
-        if not (seeds := read_links(self.seeds)):
+    def _read_seeds(self) -> list[IriPair]:
+        seeds = read_links(self.seeds) if self.seeds else []
+        if self.seeds and not seeds:
             raise InputError(f"The seed file {self.seeds} holds no links. Leave --seeds out to align without any.")
         return seeds
 
-    def _make(self, space: Workspace, seeds: list[IriPair] | None, previous: Run | None, progress: Progress) -> None:
-        """Put the alignment in the run folder, unless it is there already."""
+    def _read(self, seeds: list[IriPair], previous: Run | None, carried: list[Decision], progress: Progress) -> _Inputs:
         with self._timed("reading"):
             readings = read_sides(self.sources, self.options, progress)
             left, right = (reading.alignable() for reading in readings)
             for reading in readings:
                 for warning in reading.warnings:
                     console.say(f"{reading.graph.source}: {warning}", style="yellow")
-            bad_lines = [line for reading in readings for line in reading.bad_lines]
             resolve(left, right, seeds, ())  # unusable seeds fail here, before torch is loaded
-            carried = oriented(previous.decisions() if previous else [], left, right)
-            forbidden = Verdicts.of(carried).rejected
-            request = describe_request(left, right, self.settings, seeds, forbidden)
-        if not space.begin(request, overwrite=self.overwrite):
-            console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
-            return
+            carried = oriented(carried, left, right)
+            request = describe_request(left, right, self.settings, seeds, carried, previous)
+        bad_lines = [line for reading in readings for line in reading.bad_lines]
+        return _Inputs((left, right), bad_lines, seeds, previous, carried, request)
 
-        from kgalign.pipeline import align
+    def _make(self, space: Workspace, inputs: _Inputs, decisions: list[Decision], progress: Progress) -> None:
+        """Align, and put the result in the run folder."""
+        pictures = [PictureLog(graph) for graph in inputs.graphs]
+        alignment = self._align(space, inputs, decisions, pictures, progress)
+        facts: dict[str, Any] = {"request": inputs.request, "decisions_used": len(decisions)}
+        with staged(space.folder) as draft:
+            if inputs.previous:
+                if same_method(inputs.previous.manifest.get("request"), inputs.request):
+                    alignment = changes.steadied(alignment, inputs.previous.proposed)
+                changed = changes.compare(decided(alignment, decisions), inputs.previous.reviewed())
+                tables.write_table(draft / layout.CHANGES, changes.change_rows(changed))
+                facts["changes"] = changes.count(changed)
+            if inputs.bad_lines:
+                tables.write_table(draft / layout.BAD_LINES, tables.bad_line_rows(inputs.bad_lines))
+            with self._timed("thumbnails"):
+                shown = np.concatenate(list(samples(alignment).values()))
+                wanted = np.concatenate([shown, by_usefulness(alignment, alignment), alignment.seeds])
+                budget = _THUMBNAIL_SHARE * sum(self.seconds.values())
+                write_thumbnails(draft / layout.THUMBNAILS, pictures, wanted, at_least=len(shown), seconds=budget)
+            write_run(replace(alignment, seconds=self.seconds), draft, decisions, facts)
+            if inputs.carried:
+                write_decisions(space.folder, decisions)
+        space.finish()
 
-        checkpoints = DiskCheckpoints(space.unfinished)
+    def _align(
+        self,
+        space: Workspace,
+        inputs: _Inputs,
+        decisions: list[Decision],
+        pictures: list[PictureLog],
+        progress: Progress,
+    ) -> Alignment:
+        with self._timed("loading torch"):
+            from kgalign.pipeline import align
+
+        def context() -> bytes:
+            """A download that failed before may succeed now, and the model that was saved would not fit."""
+            return b"".join([ascii(decisions).encode(), *(log.digest.digest() for log in pictures)])
+
+        verdicts, checkpoints = Verdicts.of(decisions), DiskCheckpoints(space.unfinished, context)
         alignment = align(
-            left,
-            right,
-            seeds=seeds,
-            forbidden=forbidden,
+            *(log.graph for log in pictures),
+            seeds=verdicts.seeds(inputs.seeds, *inputs.graphs),
+            forbidden=verdicts.rejected,
             settings=self.settings,
             progress=progress,
             checkpoints=checkpoints,
         )
         if checkpoints.resumed:
             console.say("Training carried on from the interrupted run's checkpoints.")
-        alignment = replace(alignment, seconds={**self.seconds, **alignment.seconds})
-        own = read_decisions(space.folder)
-        decisions = [*(each for each in carried if each not in own), *own]
-        with staged(space.folder) as draft:
-            write_run(alignment, draft, decisions, request)
-            if bad_lines:
-                tables.write_table(draft / layout.BAD_LINES, tables.bad_line_rows(bad_lines))
-            if decisions != own:
-                write_decisions(space.folder, decisions)
-        space.finish()
+        self.seconds.update(alignment.seconds)
+        return alignment
+
+    def _report(self, run: Run) -> None:
+        with self._timed("report"):
+            write_report(run)
+        run.manifest["seconds"].setdefault("report", self.seconds["report"])
+        write_manifest(run.folder, run.manifest)
 
     @contextmanager
     def _timed(self, stage: str) -> Iterator[None]:

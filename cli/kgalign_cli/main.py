@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from kgalign.errors import InputError
-from kgalign_cli import align, benchmark, console, evaluate, export, inspect
+from kgalign_cli import align, benchmark, console, evaluate, explain, export, inspect, report, review
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -22,6 +22,9 @@ app = typer.Typer(
 app.command()(align.align)
 app.command()(evaluate.evaluate)
 app.command()(inspect.inspect)
+app.command()(explain.explain)
+app.command()(review.review)
+app.command()(report.report)
 app.command()(export.export)
 app.command()(benchmark.benchmark)
 

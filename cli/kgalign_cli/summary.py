@@ -1,10 +1,12 @@
 """The closing summary of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Graph
-from kgalign_adapters.runs import Run, layout
+from kgalign.training.seeds import locate
+from kgalign_adapters.runs import Run, audit, layout
+from kgalign_adapters.runs.decisions import Verdicts
 from kgalign_cli import console
 from kgalign_cli.console import counted, duration
 
@@ -21,9 +23,20 @@ def summarise(run: Run, *, notes: Sequence[str], output: str | None) -> None:
         "Doubted": list(_doubted(run, alignment)),
         "Duplicates": list(_duplicates(run, alignment)),
         "Links": list(_links(alignment)),
-        "Time": [", ".join(f"{stage} {duration(seconds)}" for stage, seconds in alignment.seconds.items())],
+        "Review": list(_review(run)),
+        "Changes": [_changes(run.manifest["changes"])] if "changes" in run.manifest else [],
+        "Time": [", ".join(f"{stage} {duration(seconds)}" for stage, seconds in run.manifest["seconds"].items())],
         "Files": list(_files(run, output)),
     }
+    _say(sections)
+
+
+def summarise_review(run: Run) -> None:
+    links = [f"{len(run.reviewed()):,} written"]
+    _say({"Review": list(_review(run)), "Links": links, "Files": list(_files(run, None))})
+
+
+def _say(sections: Mapping[str, Sequence[str]]) -> None:
     console.say()
     for title, lines in sections.items():
         for number, line in enumerate(lines):
@@ -38,7 +51,7 @@ def _graph(graph: Graph) -> Iterator[str]:
 
 
 def _seeds(alignment: Alignment) -> str:
-    given = f"{len(alignment.seeds):,} given" if len(alignment.seeds) else "none given"
+    given = f"{len(alignment.seeds):,} used" if len(alignment.seeds) else "none"
     shared = len(alignment.anchors)
     return given + (f"; {counted(shared, 'IRI')} in both graphs, for which no link is needed" if shared else "")
 
@@ -72,6 +85,20 @@ def _links(alignment: Alignment) -> Iterator[str]:
         yield alignment.basis
     if (total := len(alignment)) != found:
         yield f"{total:,} written in all"
+
+
+def _review(run: Run) -> Iterator[str]:
+    if decisions := run.decisions():
+        accepted, rejected = Verdicts.of(decisions)
+        yield f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}"
+        if unknown := locate(run.proposed.left, run.proposed.right, accepted | rejected)[1]:
+            yield f"Kept but not applied, as an entity is no longer in the graphs: {len(unknown):,}"
+        if measured := audit.measure(run.proposed, decisions):
+            yield str(measured)
+
+
+def _changes(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) + " since the previous run"
 
 
 def _files(run: Run, output: str | None) -> Iterator[str]:

@@ -6,6 +6,7 @@ The file is a log. A later decision outranks the earlier ones that it contradict
 import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,6 +56,12 @@ class Verdicts(NamedTuple):
                 rights.add(right)
         return verdicts
 
+    def seeds(self, given: Iterable[IriPair], left: Graph, right: Graph) -> list[IriPair]:
+        """The accepted pairs that these graphs still have, and the `given` seeds that do not clash with them."""
+        accepted = sorted(pair for pair in self.accepted if pair[0] in left.index and pair[1] in right.index)
+        taken = {iri for pair in accepted for iri in pair}
+        return [*accepted, *(pair for pair in given if taken.isdisjoint(pair))]
+
 
 def read_decisions(folder: Path) -> list[Decision]:
     """The folder's decisions, oldest first."""
@@ -79,6 +86,12 @@ def read_decisions(folder: Path) -> list[Decision]:
 def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
     with replacing(folder / DECISIONS) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, csv.excel_tab, lineterminator="\n").writerows([Decision._fields, *decisions])
+
+
+def merged(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decision]:
+    """Two logs as one, in which `own` has the last word. A start that they share was carried over before."""
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(carried, own, strict=False))))
+    return [*carried, *own[shared:]]
 
 
 def oriented(decisions: Iterable[Decision], left: Graph, right: Graph) -> list[Decision]:

@@ -15,21 +15,35 @@ from kgalign_adapters.images.folders import ImageFolder, find_local
 from kgalign_adapters.images.pixels import NoImage
 from kgalign_adapters.images.reader import WEB_LINK, ImageSource
 from kgalign_adapters.runs.arrays import graph_arrays
+from kgalign_adapters.runs.decisions import Decision
+from kgalign_adapters.runs.opening import Run
 from kgalign_adapters.runs.workspace import Request
 
 
 def describe_request(
-    left: Graph, right: Graph, settings: Settings, seeds: Iterable[IriPair] | None, forbidden: Iterable[IriPair]
+    left: Graph,
+    right: Graph,
+    settings: Settings,
+    seeds: Iterable[IriPair],
+    carried: Iterable[Decision],
+    previous: Run | None,
 ) -> Request:
     """The graphs count as they were understood, so a changed reading option is noticed as well as a changed file."""
     request = {"kgalign's version": version("kgalign")}
     for side, graph in (("first", left), ("second", right)):
         request[f"the {side} graph"] = _digest(array.tobytes() for array in graph_arrays(graph).values())
         request[f"the {side} graph's image files"] = _of(() if "image" in settings.without else _image_files(graph))
-    request["the seeds"] = _of(sorted(set(seeds or ())))
-    request["the rejected pairs"] = _of(sorted(set(forbidden)))
+    request["the seeds"] = _of(sorted(set(seeds)))
+    request["the previous run"] = _of([previous.manifest["crc32"]] if previous else [])
+    request["the previous run's decisions"] = _of(carried)
     request["the models"] = _of(map(model_identity, (settings.name_model, settings.image_model)))
     return request | {f"the setting {name}": str(value) for name, value in asdict(settings).items() if name != "device"}
+
+
+def same_method(first: Request | None, second: Request) -> bool:
+    """Whether two runs differ in nothing but their graphs, decisions and choice of links from the candidates."""
+    free = ("the first graph", "the second graph", "the previous run", "the setting threshold", "the setting many")
+    return first is not None and all(first.get(name) == second[name] for name in second if not name.startswith(free))
 
 
 def _image_files(graph: Graph) -> Iterator[object]:

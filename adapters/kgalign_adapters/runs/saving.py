@@ -16,6 +16,7 @@ from safetensors.numpy import save
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.graph import Graph
+from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout, tables
 from kgalign_adapters.runs.arrays import Arrays, graph_arrays
 from kgalign_adapters.runs.decisions import Decision, decided, read_decisions
@@ -33,7 +34,7 @@ def save_run(alignment: Alignment, folder: str | Path, *, overwrite: bool = Fals
         refuse_to_overwrite(folder, "pass overwrite=True")
     try:
         with staged(folder) as draft:
-            write_run(alignment, draft, read_decisions(folder))
+            write_run(alignment, draft, read_decisions(folder), {})
     except OSError as error:
         raise InputError(f"Cannot write the run to {folder}: {error.strerror or error}.") from error
 
@@ -61,10 +62,8 @@ def staged(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write_run(
-    alignment: Alignment, folder: Path, decisions: list[Decision], request: Mapping[str, Any] | None = None
-) -> None:
-    """Fill a new folder. `request` tells what was asked for, so that the same command can be recognised."""
+def write_run(alignment: Alignment, folder: Path, decisions: list[Decision], facts: Mapping[str, Any]) -> None:
+    """Fill a new folder. `facts` are further entries for the manifest."""
     reviewed = decided(alignment, decisions)
     write_links(reviewed.links(), folder / layout.LINKS)
     tables.write_table(folder / layout.CANDIDATES, tables.candidate_rows(alignment))
@@ -80,8 +79,12 @@ def write_run(
     np.save(folder / layout.EMBEDDINGS, alignment.embeddings.astype(np.float16), allow_pickle=False)
 
     checked = (*layout.GRAPHS, layout.ARRAYS, layout.WEIGHTS, layout.EMBEDDINGS)
-    manifest = _manifest(alignment) | {"request": request, "crc32": {name: crc32(folder / name) for name in checked}}
-    (folder / layout.MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
+    write_manifest(folder, {**_manifest(alignment), **facts, "crc32": {name: crc32(folder / name) for name in checked}})
+
+
+def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
+    with replacing(folder / layout.MANIFEST) as draft:
+        draft.write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 
 
 def serialised(arrays: Arrays) -> bytes:

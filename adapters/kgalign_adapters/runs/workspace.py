@@ -36,33 +36,41 @@ def check_folder(folder: Path, *, overwrite: bool) -> None:
 
 
 @contextmanager
-def workspace(wanted: Path | None) -> Iterator["Workspace"]:
-    """The folder `wanted`, or a new one, for this process alone. A failure leaves only what is worth resuming."""
-    path = (wanted or layout.DEFAULT_PARENT / "new").absolute()
-    made = [parent for parent in (path, *path.parents) if not parent.exists()]
-    folder = wanted or layout.new_folder()
-    folder.mkdir(parents=True, exist_ok=True)
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other commands that write from `folder`. The system lifts the lock of a process that is killed."""
     try:
         with FileLock(folder / _LOCK, blocking=False):
-            space = Workspace(folder)
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    (folder / _LOCK).unlink()
+    except Timeout:
+        raise InputError(f"Another kgalign align or review is working in {folder}. Let it end, or stop it.") from None
+
+
+@contextmanager
+def workspace(wanted: Path | None) -> Iterator["Workspace"]:
+    """The folder `wanted`, or a new one, for this process alone. A failure leaves only what is worth resuming."""
+    place = wanted or layout.DEFAULT_PARENT
+    made = [path for path in (place, *place.parents) if not path.exists()]
+    space = Workspace(wanted or layout.new_folder())
+    space.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with locked(space.folder):
             try:
                 yield space
             finally:
                 if not space.resumable:
-                    shutil.rmtree(space.unfinished, ignore_errors=True)
-                with suppress(OSError):
-                    (folder / _LOCK).unlink()
-    except Timeout:
-        raise InputError(f"Another kgalign align is working in {folder}.") from None
+                    space.finish()
     finally:
-        with suppress(OSError):
+        with suppress(OSError):  # the first folder that is not empty ends the tidying
             if not wanted:
-                folder.rmdir()
-                made = made[1:]
-                if made and len(list(folder.parent.iterdir())) == 1:
-                    (folder.parent / ".gitignore").unlink()
-            for each in made:
-                each.rmdir()
+                space.folder.rmdir()
+                if made and len(list(place.iterdir())) == 1:
+                    (place / ".gitignore").unlink()
+            for path in made:
+                path.rmdir()
 
 
 class Workspace:

@@ -1,0 +1,102 @@
+"""`kgalign explain`: why an entity was linked, or was not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kgalign.errors import InputError
+from kgalign_cli import console
+
+if TYPE_CHECKING:
+    from kgalign.graph import Graph
+    from kgalign_cli.insight.evidence import Evidence
+    from kgalign_cli.insight.explainer import Comparison
+
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
+_FACTS_SHOWN = 8
+
+
+def explain(
+    run: RunFolder,
+    iri: Annotated[str, typer.Argument(metavar="IRI", help="An entity of either graph.", show_default=False)],
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many candidates to show.")] = 3,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every fact and feature.")] = False,
+) -> None:
+    """Show an entity's best candidates with the facts for and against each, or why it has no link."""
+    from kgalign_adapters.runs import Run
+    from kgalign_cli.insight.explainer import Explainer
+    from kgalign_cli.insight.outcome import outcome
+
+    opened = Run(run)
+    explainer = Explainer(opened.proposed, opened.decisions())
+    side, node = _find(explainer.graphs, iri)
+    entity, sentence = explainer.entity(side, node), outcome(explainer, side, node)
+    comparisons = [explainer.compare(*pair) for pair in explainer.pairs_of(side, node)[:top]]
+    if as_json:
+        candidates = [_as_json(comparison, side) for comparison in comparisons]
+        threshold = opened.proposed.settings.threshold
+        console.show_json(asdict(entity) | {"outcome": sentence, "threshold": threshold, "candidates": candidates})
+        return
+    console.show(f"{entity.name} <{entity.iri}>", style="bold")
+    console.show(sentence)
+    _show_numbers("Modality weights: ", entity.modality_weights)
+    for number, comparison in enumerate(comparisons, 1):
+        _show(number, comparison, side)
+
+
+def _find(graphs: Sequence["Graph"], given: str) -> tuple[int, int]:
+    """The side and node of an IRI, spelled as in the graph or as in the links."""
+    from urllib.parse import unquote
+
+    from kgalign_adapters.iris import expand
+
+    iri = expand(given)
+    for side, graph in enumerate(graphs):
+        for spelling in (given, iri):
+            if spelling in graph.index:
+                return side, graph.index[spelling]
+    wanted = unquote(iri)
+    plain = [(unquote(own), side, node) for side, graph in enumerate(graphs) for own, node in graph.index.items()]
+    if len(equal := [(side, node) for own, side, node in plain if own == wanted]) == 1:
+        return equal[0]
+    ending = "/" + wanted.replace("#", "/").rstrip("/").rpartition("/")[2].casefold()
+    close = [graphs[side].nodes[node] for own, side, node in plain if own.replace("#", "/").casefold().endswith(ending)]
+    hint = f" Did you mean {' or '.join(close[:3])}?" if close else ""
+    raise InputError(f"Neither {graphs[0].source} nor {graphs[1].source} has {iri}.{hint}")
+
+
+def _as_json(comparison: "Comparison", side: int) -> dict[str, Any]:
+    fields = asdict(comparison)
+    other = (fields.pop("left"), fields.pop("right"))[1 - side]
+    return {"iri": other["iri"], "name": other["name"], **fields, "modality_weights": other["modality_weights"]}
+
+
+def _show(number: int, comparison: "Comparison", side: int) -> None:
+    other = (comparison.left, comparison.right)[1 - side]
+    confidence = "" if comparison.confidence is None else f"confidence {comparison.confidence:.3f}, "
+    console.show()
+    console.show(f"{number}. {other.name} <{other.iri}>: {confidence}{comparison.status}", style="bold")
+    _show_numbers("   By modality: ", comparison.modality_similarities)
+    _show_numbers("   Similarities: ", comparison.similarities)
+    _show_facts("+", comparison.facts_for, "green")
+    _show_facts("-", comparison.facts_against, "red")
+    if not comparison.facts_for and not comparison.facts_against:
+        console.show("   They share no value and no linked neighbour, and none conflict.")
+
+
+def _show_numbers(title: str, numbers: Mapping[str, float | None]) -> None:
+    if numbers:
+        shown = (f"{name} {'missing' if value is None else f'{value:.2f}'}" for name, value in numbers.items())
+        console.show(title + ", ".join(shown))
+
+
+def _show_facts(sign: str, facts: Sequence["Evidence"], style: str) -> None:
+    for fact in facts[:_FACTS_SHOWN]:
+        sides = f"{fact.left_relation}: {fact.left_value} | {fact.right_relation}: {fact.right_value}"
+        usually = f" (agree on {fact.agreement:.0%} of links)" if fact.agreement else ""
+        console.show(f"   {sign} {fact.how}: {sides}{usually}", style=style)
+    if len(facts) > _FACTS_SHOWN:
+        console.show(f"   {sign} and {len(facts) - _FACTS_SHOWN:,} more, which --json lists", style=style)

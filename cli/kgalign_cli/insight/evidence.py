@@ -1,0 +1,148 @@
+"""The facts for and against a pair.
+
+For it are neighbours that are linked to each other, equal values, and values that agree in a way that the run learned
+to trust for their two predicates. Against it are two predicates that usually agree, and here do not.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kgalign.alignment import Alignment
+from kgalign.features.values import keys
+from kgalign_cli.insight.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
+
+USUALLY = 0.6
+_LISTED = 3
+_WHOLE = ("text", "day")
+_WAYS = {
+    "text": "same value",
+    "day": "same day",
+    "5 digits": "equal to 5 digits",
+    "3 digits": "equal to 3 digits",
+    "month": "same month",
+    "year": "same year",
+    "word": "words in common",
+    EDGE: "linked neighbours",
+}
+"""How two facts can agree, closest first."""
+
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`agreement` is the share of linked pairs on which these two relations agree, if the run learned it."""
+
+    how: str
+    left_relation: str
+    left_value: str
+    right_relation: str
+    right_value: str
+    agreement: float | None
+
+
+class Weigher:
+    def __init__(self, alignment: Alignment, sides: Sequence[Describer]) -> None:
+        self.alignment, self.sides = alignment, sides
+        self.learned: dict[tuple[Path, Path], dict[str, float]] = defaultdict(dict)
+        for each in alignment.correspondences:
+            self.learned[each.left, each.right][each.kind] = each.agreement
+        without = alignment.settings.without
+        self.unused = {NAME, TYPE} if "name" in without else set()
+        self.unused |= ({VALUE} if "value" in without else set()) | ({EDGE} if "graph" in without else set())
+
+    @cached_property
+    def partners(self) -> list[dict[int, int]]:
+        """For each side, the node that each node is linked to."""
+        alignment = self.alignment
+        pairs = np.concatenate([alignment.seeds, alignment.anchors, alignment.candidates.pairs[alignment.chosen()]])
+        return [dict(pairs.tolist()), dict(pairs[:, ::-1].tolist())]
+
+    def weigh(self, left: Sequence[Fact], right: Sequence[Fact]) -> tuple[list[Evidence], list[Evidence]]:
+        """What speaks for two nodes with these facts, the rarest first; and what speaks against them."""
+        left, right = ([fact for fact in facts if fact.kind not in self.unused] for facts in (left, right))
+        matches = self._matches(left, right)
+        agreeing = {(first.path, second.path) for first, second in matches}
+        return list(self._for(matches)), sorted(
+            self._against(left, right, agreeing), key=lambda it: -(it.agreement or 0)
+        )
+
+    def _matches(self, left: Sequence[Fact], right: Sequence[Fact]) -> dict[tuple[Fact, Fact], str]:
+        """The pairs of facts that agree, each with the closest way in which it does."""
+        by_key: dict[Key, dict[Path, Fact]] = defaultdict(dict)
+        for fact in right:
+            for key in self._keys(1, fact):
+                by_key[key].setdefault(fact.path, fact)
+        matches: dict[tuple[Fact, Fact], str] = {}
+        for first in left:
+            for key in self._keys(0, first):
+                for second in by_key.get(key, {}).values():
+                    if self._counts(first, second, key):
+                        matches[first, second] = min(key[0], matches.get((first, second), key[0]), key=_closeness)
+        return matches
+
+    def _keys(self, side: int, fact: Fact) -> list[Key]:
+        if fact.kind == EDGE:
+            node = fact.item if side else self.partners[0].get(fact.item)
+            return [] if node is None else [(EDGE, str(node))]
+        found = keys(self.sides[side].text(fact))
+        return [(kind, f"class {key}") for kind, key in found if kind == "text"] if fact.kind == TYPE else list(found)
+
+    def _counts(self, first: Fact, second: Fact, key: Key) -> bool:
+        """Short numbers are equal by accident, and identifiers are close by accident, unless the run saw otherwise."""
+        kind, value = key
+        if kind == EDGE or kind in self.learned.get((first.path, second.path), ()):
+            return True
+        if kind == "word":
+            return first.kind == second.kind == NAME and len(first.path) == len(second.path) == 1 and len(value) > 2
+        return kind in _WHOLE and not (value.isdigit() and len(value) < 7)
+
+    def _for(self, matches: dict[tuple[Fact, Fact], str]) -> Iterator[Evidence]:
+        """Each fact once, in its best match."""
+
+        def rank(pair: tuple[Fact, Fact]) -> tuple[bool, int, bool]:
+            commonness = self.sides[0].commonness(pair[0]) + self.sides[1].commonness(pair[1])
+            loose = matches[pair] not in (*_WHOLE, EDGE)
+            return loose, commonness, (pair[0].path, pair[1].path) not in self.learned
+
+        shown: list[set[Fact]] = [set(), set()]
+        for first, second in sorted(matches, key=rank):
+            if first not in shown[0] and second not in shown[1]:
+                shown[0].add(first)
+                shown[1].add(second)
+                kind = matches[first, second]
+                agreement = self.learned.get((first.path, second.path), {}).get(kind)
+                yield self._evidence(_WAYS.get(kind, kind), [first], [second], agreement)
+
+    def _against(
+        self, left: Sequence[Fact], right: Sequence[Fact], agreeing: set[tuple[Path, Path]]
+    ) -> Iterator[Evidence]:
+        """Neighbours of which none is linked are no conflict: they may yet be the same."""
+        groups: list[dict[tuple[Path, bool], list[Fact]]] = [defaultdict(list), defaultdict(list)]
+        for group, facts in zip(groups, (left, right), strict=True):
+            for fact in facts:
+                group[fact.path, fact.kind == EDGE].append(fact)
+        for (first, second), kinds in self.learned.items():
+            firsts, seconds = groups[0].get((first, EDGE in kinds)), groups[1].get((second, EDGE in kinds))
+            agreement = max(kinds.values())
+            if not firsts or not seconds or agreement < USUALLY or (first, second) in agreeing:
+                continue
+            if EDGE not in kinds:
+                yield self._evidence("different values", firsts, seconds, agreement)
+            elif any(fact.item in self.partners[side] for side, own in enumerate((firsts, seconds)) for fact in own):
+                yield self._evidence("different neighbours", firsts, seconds, agreement)
+
+    def _evidence(self, how: str, left: Sequence[Fact], right: Sequence[Fact], agreement: float | None) -> Evidence:
+        first, second = (
+            clipped("; ".join(map(side.text, facts[:_LISTED])) + "; …" * (len(facts) > _LISTED))
+            for side, facts in zip(self.sides, (left, right), strict=True)
+        )
+        return Evidence(how, path_label(left[0].path), first, path_label(right[0].path), second, agreement)
+
+
+def _closeness(kind: str) -> int:
+    return list(_WAYS).index(kind) if kind in _WAYS else len(_WAYS)

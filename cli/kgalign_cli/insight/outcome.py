@@ -1,0 +1,60 @@
+"""One sentence on what became of an entity, and why."""
+
+from kgalign_cli.insight.explainer import Explainer, Pair
+
+_LINKED = {
+    "accepted": "Linked to {}, as accepted in review.",
+    "seed": "Linked to {}, which was given as a seed.",
+    "doubted seed": "Linked to {}, which was given as a seed. The evidence is against it.",
+    "same IRI": "Both graphs have this IRI, so it needs no link.",
+}
+
+
+def outcome(explainer: Explainer, side: int, node: int) -> str:
+    settings, pairs = explainer.proposed.settings, explainer.pairs_of(side, node)
+    if explainer.partner(side, node) is not None:
+        if sentence := _LINKED.get(explainer.status(*pairs[0])):
+            return sentence.format(_name(explainer, 1 - side, pairs[0][1 - side]))
+        confidence = explainer.confidence(*pairs[0])
+        return f"Linked to {_name(explainer, 1 - side, pairs[0][1 - side])} with a confidence of {confidence:.3f}."
+
+    duplicates = explainer.reviewed.duplicates[side]
+    for stand_in in duplicates[duplicates[:, 0] == node, 1].tolist():
+        twin = f"nothing tells it apart from {_name(explainer, side, stand_in)}"
+        if explainer.partner(side, stand_in) is None:
+            return f"Unmatched: {twin}, which stands for it and is unmatched too."
+        if settings.many:
+            return f"A duplicate: {twin}, whose link it shares."
+        return f"Unmatched: {twin}, which has the link. With --many, both are linked."
+    if not explainer.graphs[side].linkable[node]:
+        return (
+            "Unmatched: it was not read as an entity to link. `kgalign inspect` tells what is, and --type changes it."
+        )
+    return f"Unmatched: {_why_unmatched(explainer, side, pairs)}"
+
+
+def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair]) -> str:
+    if not pairs:
+        return "nothing that is still free in the other graph is like it enough to be a candidate."
+    rejected = [pair for pair in pairs if explainer.status(*pair) == "rejected"]
+    standing = [pair for pair in pairs if pair not in rejected]
+    reasons = [f"{_name(explainer, 1 - side, pair[1 - side])} was rejected in review." for pair in rejected[:3]]
+    if standing:
+        best, threshold = standing[0][1 - side], explainer.proposed.settings.threshold
+        confidence = explainer.confidence(*standing[0]) or 0
+        reason = f"{'Its best other' if rejected else 'its best'} candidate, {_name(explainer, 1 - side, best)}, "
+        reason += f"has a confidence of {confidence:.3f}"
+        reason += f", under the threshold of {threshold:g}" if confidence < threshold else ""
+        if (rival := explainer.partner(1 - side, best)) is not None:
+            reason += f", and is linked to {_name(explainer, side, rival)}"
+        reasons.append(f"{reason}.")
+        second = (explainer.confidence(*standing[1]) or 0) if len(standing) > 1 else 0
+        if confidence < threshold <= confidence + second:
+            reasons.append(
+                f"It is hard to tell from {_name(explainer, 1 - side, standing[1][1 - side])} ({second:.3f})."
+            )
+    return " ".join(reasons)
+
+
+def _name(explainer: Explainer, side: int, node: int) -> str:
+    return f"{explainer.sides[side].label(node)} <{explainer.graphs[side].nodes[node]}>"

@@ -1,0 +1,39 @@
+"""Templates, and what they may call."""
+
+import base64
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from kgalign_adapters.runs.thumbnails import Thumbnails
+from kgalign_cli.console import duration
+from kgalign_cli.insight.explainer import SIDES, Entity
+from kgalign_cli.insight.facts import clipped, path_label
+
+
+def render(template: str, thumbnails: Thumbnails, **values: Any) -> bytes:
+    def picture(entity: Entity) -> str | None:
+        found = thumbnails.get(SIDES.index(entity.side), entity.node)
+        return found and f"data:{found[0]};base64,{base64.b64encode(found[1]).decode()}"
+
+    return _environment().get_template(template).render(picture=picture, **values).encode(errors="backslashreplace")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "duration": duration,
+        "clipped": clipped,
+        "path": path_label,
+    }
+    return environment

@@ -1,0 +1,43 @@
+"""`kgalign review`: accept and reject pairs in a browser."""
+
+import sys
+import threading
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from kgalign_cli import console
+from kgalign_cli.explain import RunFolder
+
+
+def review(
+    run: RunFolder,
+    audit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Judge N links drawn at random, to measure the precision.")
+    ] = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The port on 127.0.0.1; 0 is any free one.")
+    ] = 0,
+    browser: Annotated[bool, typer.Option(metavar="", help="Open the page, when run from a terminal.")] = True,
+) -> None:
+    """Accept or reject pairs on a local page, the most useful first. Each decision changes sameas.nt at once."""
+    import webbrowser
+
+    from kgalign_adapters.runs import Run
+    from kgalign_adapters.runs.workspace import locked
+    from kgalign_cli.pages.report import write_report
+    from kgalign_cli.pages.reviewing import Review
+    from kgalign_cli.pages.server import ReviewServer
+    from kgalign_cli.summary import summarise_review
+
+    opened = Run(run)
+    with locked(run):
+        with ReviewServer(Review(opened, audit or 0), port) as server, suppress(KeyboardInterrupt):
+            console.say(f"Review at {server.url}")
+            console.say("Every decision is saved as it is made. Ctrl-C stops.")
+            if browser and sys.stderr.isatty():
+                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+            server.serve_forever()
+        write_report(opened)
+    summarise_review(opened)

@@ -22,9 +22,8 @@ def is_factory(source: object) -> TypeGuard[CoreTriplesFactory]:
 
 def labels_of(factory: CoreTriplesFactory) -> tuple[list[str], list[str]]:
     """The entities' and the relations' labels by id. An id stands in where there is no label."""
-    labelled = isinstance(factory, TriplesFactory)
-    entities = factory.entity_id_to_label if labelled else {}
-    relations = factory.relation_id_to_label if labelled else {}
+    entities = factory.entity_id_to_label if isinstance(factory, TriplesFactory) else {}
+    relations = factory.relation_id_to_label if isinstance(factory, TriplesFactory) else {}
     return (
         [str(entities.get(number, number)) for number in range(factory.num_entities)],
         [str(relations.get(number, number)) for number in range(factory.real_num_relations)],

@@ -117,7 +117,7 @@ def _prove_writable(store: Connection, graph: str) -> None:
         store.update(f"INSERT DATA {{ GRAPH <{ledger}> {{ {Triple(ledger, RECORDS, graph)} }} }}")
     except InputError as error:
         raise InputError(
-            f"The store takes no updates at this address or from this user, so no link was changed. {error}"
+            f"The first update failed, so no link was changed. The store may be read-only here or to you. {error}"
         ) from None
     if not store.links(ledger, RECORDS):
         raise InputError(

@@ -1,7 +1,12 @@
 """Plain RDF 1.1, a line for each link, which every parser and store reads. It carries no confidences."""
 
+import re
+
 from kgalign_adapters.iris import PREFIXES, shorten
 from kgalign_adapters.writing.link_set import LinkSet
+
+_UNICODE_SPACE = re.compile(r"[^\S \n]")
+"""An IRI may hold one, such as a no-break space, but rdflib reads it only as an escape."""
 
 
 def n_triples(link_set: LinkSet) -> str:
@@ -20,4 +25,5 @@ def turtle(link_set: LinkSet) -> str:
 
 
 def _lines(link_set: LinkSet, verb: str, graph: str = "") -> str:
-    return "".join(sorted(f"<{left}> {verb} <{right}>{graph} .\n" for left, right, _ in link_set.links))
+    text = "".join(sorted(f"<{left}> {verb} <{right}>{graph} .\n" for left, right, _ in link_set.links))
+    return _UNICODE_SPACE.sub(lambda space: f"\\u{ord(space[0]):04X}", text)

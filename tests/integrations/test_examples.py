@@ -1,0 +1,35 @@
+"""The examples, without the pretrained models."""
+
+import re
+import runpy
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def output_of(example, monkeypatch, capsys):
+    def run(name):
+        monkeypatch.setattr(sys, "argv", [name, "name", "image"])
+        runpy.run_path(str(example.parent / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_query_joins_both_graphs(output_of):
+    lines = output_of("query_a_store.py").splitlines()
+    assert len(lines) == 6
+    assert any(line.startswith(("Inde: capital New Delhi", "Chine: capital Beijing")) for line in lines)
+
+
+def test_rdflib_goes_in_and_out(output_of, example):
+    count, *pairs = output_of("rdflib_in_and_out.py").splitlines()
+    assert int(count.split()[0]) > len((example / "seeds.tsv").read_text().splitlines())
+    assert len(pairs) == 10
+    assert not any("None" in pair for pair in pairs)
+
+
+def test_the_merged_graph_predicts_better(output_of):
+    alone, merged = map(float, re.findall(r"MRR ([\d.]+)", output_of("link_prediction.py")))
+    assert merged > alone > 0

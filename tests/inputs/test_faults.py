@@ -49,6 +49,11 @@ def test_a_bad_line_is_named_and_its_neighbours_are_intact(tmp_path, fault, exte
         load(path, strict=True)
 
 
+def test_an_iri_broken_before_its_fragment_is_not_joined_up(tmp_path):
+    reading = read(write(tmp_path / "g.nt", b"\n".join([b"<a:s> <a:p\n#type> <a:o> .", *good(2)])))
+    assert (reading.triples, [line.number for line in reading.bad_lines]) == (2, [1])
+
+
 def test_a_quad_that_lost_a_bracket_is_not_taken_for_a_triple(tmp_path):
     reading = read(write(tmp_path / "g.nq", b"\n".join([b"<a:s> <a:p <a:o> <a:g> .", *good(2)])))
     assert (reading.triples, [line.number for line in reading.bad_lines]) == (2, [1])

@@ -1,8 +1,10 @@
 """The role of each predicate: the user's choice, else its vocabulary's meaning, else a guess from words and values."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -91,17 +93,21 @@ def assign_roles(statements: Statements, given: Mapping[str, Role]) -> Roles:
 
 def _guess(statements: Statements, predicate: int, rows: Ints) -> Role:
     local_name = vocabulary.local_name(statements.iris[predicate])
-    sample = rows[:: len(rows) // _SAMPLE + 1, 2].tolist()
-    files = sum(bool(vocabulary.IMAGE_FILE.search(statements.text(term))) for term in sample)
     words = _words(statements.iris[predicate])
     if _NAME.fullmatch(words) or _names_its_class(statements, words, rows):
         return Role.NAME
     if _ALIAS.fullmatch(words):
         return Role.ALIAS
     is_location = statements.iris[predicate] in vocabulary.IMAGE_LOCATIONS
-    if vocabulary.CRM_IMAGE.fullmatch(local_name) or (files >= _MOSTLY * len(sample) and not is_location):
+    if vocabulary.CRM_IMAGE.fullmatch(local_name) or (not is_location and _mostly_image_files(statements, rows)):
         return Role.IMAGE
     return Role.RELATION
+
+
+def _mostly_image_files(statements: Statements, rows: Ints) -> bool:
+    sample = rows[:: len(rows) // _SAMPLE + 1, 2].tolist()
+    others = (term for term in sample if not vocabulary.IMAGE_FILE.search(statements.text(term)))
+    return next(islice(others, len(sample) - math.ceil(_MOSTLY * len(sample)), None), None) is None
 
 
 def _words(iri: str) -> str:

@@ -109,7 +109,7 @@ class LineReader:
 def _parse_spellings(spellings: list[bytes]) -> list[object]:
     lines = b"".join([b"<:> <:> %b .\n" % spelling for spelling in spellings])
     terms: list[object] = [triple.object for triple in ox.parse(lines, ox.RdfFormat.N_TRIPLES, lenient=True)]
-    if len(terms) != len(spellings) or _UNCLOSED_IRI.search(lines):
+    if not len(terms) == len(spellings) == lines.count(b"\n") or _UNCLOSED_IRI.search(lines):
         raise SyntaxError("a spelling is not one term")
     return terms
 

@@ -1,11 +1,11 @@
 """What the terminal shows. Messages and progress go to standard error, results to standard output."""
 
 import json
+import math
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import TYPE_CHECKING, TypeVar
 
 from kgalign.progress import Progress
@@ -32,7 +32,12 @@ def show_json(value: object) -> None:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 100 else str(timedelta(seconds=round(seconds)))
+    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
+
+
+def probability(value: float) -> str:
+    """Rounded down, so that a pair just under a threshold never seems to reach it."""
+    return f"{math.floor(value * 1000 + 1e-9) / 1000:.3f}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -76,7 +76,7 @@ def _as_json(comparison: "Comparison", side: int) -> dict[str, Any]:
 
 def _show(number: int, comparison: "Comparison", side: int) -> None:
     other = (comparison.left, comparison.right)[1 - side]
-    confidence = "" if comparison.confidence is None else f"confidence {comparison.confidence:.3f}, "
+    confidence = "" if comparison.confidence is None else f"confidence {console.probability(comparison.confidence)}, "
     console.show()
     console.show(f"{number}. {other.name} <{other.iri}>: {confidence}{comparison.status}", style="bold")
     _show_numbers("   By modality: ", comparison.modality_similarities)

@@ -1,5 +1,6 @@
 """One `kgalign align`, from the checks that cost nothing to the closing summary."""
 
+import errno
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -192,6 +193,7 @@ def _resuming_advice(space: Workspace) -> Iterator[None]:
         console.say(f"Interrupted. {advice}" if space.resumable else "Interrupted.")
         raise
     except OSError as error:
-        if space.resumable:
-            error.add_note(advice)
-        raise
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        message = f"Cannot write the run to {space.folder}: {error.strerror}."
+        raise InputError(f"{message} {advice}" if space.resumable else message) from error

@@ -21,7 +21,7 @@ def check_outputs(
     for path in written:
         if path.exists() and any(map(path.samefile, inputs)):
             raise InputError(f"{path} is an input, and kgalign will not overwrite it. Write somewhere else.")
-        for graph in graphs:
+        for graph in filter(Path.is_dir, graphs):
             if extension(path) in SYNTAXES and path.resolve().is_relative_to(graph.resolve()):
                 raise InputError(
                     f"The links would be written inside {graph}, and the next run would read them as part of that "
@@ -30,8 +30,8 @@ def check_outputs(
 
 
 def _check_output(output: Path, folder: Path | None, previous: Path | None) -> None:
-    if folder and not folder.exists() and folder.resolve().is_relative_to(output.resolve().parent):
-        # Its folder may be yet to be made, with the run's.
+    if folder and folder.resolve().is_relative_to(output.resolve().parent):
+        # Its folder may be yet to be made, along with the run's.
         check_target(next(parent for parent in output.resolve().parents if parent.exists()) / output.name)
     else:
         check_target(output)

@@ -70,17 +70,21 @@ def read_decisions(folder: Path) -> list[Decision]:
         return []
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(file, csv.excel_tab)]
+            rows = [[_bare(cell.strip()) for cell in row] for row in csv.reader(file, csv.excel_tab)]
     except (UnicodeError, csv.Error) as error:
         raise InputError(f"{path} is not tab-separated UTF-8 text: {error}.") from error
     decisions = []
     for number, row in enumerate(rows, 1):
-        if not any(row) or row[:3] == list(Decision._fields[:3]):
+        if not any(row) or [cell.lower() for cell in row[:3]] == list(Decision._fields[:3]):
             continue
         if len(row) < 3 or row[2].lower() not in (ACCEPT, REJECT):
             raise InputError(f"{path}, line {number}: expected two IRIs and accept or reject, separated by tabs.")
         decisions.append(Decision(row[0], row[1], row[2].lower(), AUDIT if AUDIT in row[3:4] else REVIEW))
     return decisions
+
+
+def _bare(cell: str) -> str:
+    return cell[1:-1] if cell.startswith("<") and cell.endswith(">") else cell
 
 
 def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
@@ -117,9 +121,14 @@ def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
     verdicts = Verdicts.of(oriented(decisions, left, right))
     accepted, rejected = (_table(locate(left, right, pairs)[0]) for pairs in verdicts)
 
+    duplicates = _led_by(alignment.duplicates[0], accepted[:, 0]), _led_by(alignment.duplicates[1], accepted[:, 1])
+    taken = [
+        np.r_[nodes, groups[np.isin(groups[:, 1], nodes) & alignment.settings.many, 0]]
+        for nodes, groups in zip(accepted.T, duplicates, strict=True)
+    ]
+
     def standing(pairs: Ints) -> Mask:
-        taken = np.isin(pairs[:, 0], accepted[:, 0]) | np.isin(pairs[:, 1], accepted[:, 1])
-        return ~taken & ~_among(pairs, rejected)
+        return ~np.isin(pairs[:, 0], taken[0]) & ~np.isin(pairs[:, 1], taken[1]) & ~_among(pairs, rejected)
 
     kept = standing(candidates.pairs)
     return replace(
@@ -132,10 +141,7 @@ def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
         seeds=_union(alignment.seeds[standing(alignment.seeds)], accepted),
         forbidden=_union(alignment.forbidden[~_among(alignment.forbidden, accepted)], rejected),
         doubted=alignment.doubted[standing(alignment.doubted)],
-        duplicates=(
-            _led_by(alignment.duplicates[0], accepted[:, 0]),
-            _led_by(alignment.duplicates[1], accepted[:, 1]),
-        ),
+        duplicates=duplicates,
     )
 
 

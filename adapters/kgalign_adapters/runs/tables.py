@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgalign.alignment import Alignment
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.messages import printable
-from kgalign_adapters.rdf.lines import BadLine
+
+if TYPE_CHECKING:
+    from kgalign_adapters.rdf.lines import BadLine
 
 Row = Sequence[str]
 
@@ -41,7 +44,7 @@ def duplicate_rows(alignment: Alignment) -> Iterator[Row]:
             yield side, valid_iri(graph.nodes[stand_in]), valid_iri(graph.nodes[node])
 
 
-def bad_line_rows(bad_lines: Iterable[BadLine]) -> Iterator[Row]:
+def bad_line_rows(bad_lines: Iterable["BadLine"]) -> Iterator[Row]:
     yield "file", "line", "cause", "text"
     for line in bad_lines:
         yield _as_text(str(line.file)), str(line.number), _as_text(line.cause), _as_text(line.text)

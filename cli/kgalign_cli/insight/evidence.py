@@ -30,6 +30,8 @@ _WAYS = {
 }
 """How two facts can agree, closest first."""
 
+_NOUNS = {EDGE: "neighbours", NAME: "names", TYPE: "classes", VALUE: "values"}
+
 Key = tuple[str, str]
 
 
@@ -95,8 +97,10 @@ class Weigher:
     def _counts(self, first: Fact, second: Fact, key: Key) -> bool:
         """Short numbers are equal by accident, and identifiers are close by accident, unless the run saw otherwise."""
         kind, value = key
-        if kind == EDGE or kind in self.learned.get((first.path, second.path), ()):
+        if kind in self.learned.get((first.path, second.path), ()):
             return True
+        if kind == EDGE:
+            return len(first.path) == len(second.path)
         if kind == "word":
             return first.kind == second.kind == NAME and len(first.path) == len(second.path) == 1 and len(value) > 2
         return kind in _WHOLE and not (value.isdigit() and len(value) < 7)
@@ -122,19 +126,24 @@ class Weigher:
         self, left: Sequence[Fact], right: Sequence[Fact], agreeing: set[tuple[Path, Path]]
     ) -> Iterator[Evidence]:
         """Neighbours of which none is linked are no conflict: they may yet be the same."""
-        groups: list[dict[tuple[Path, bool], list[Fact]]] = [defaultdict(list), defaultdict(list)]
+        groups: list[dict[Path, list[Fact]]] = [defaultdict(list), defaultdict(list)]
         for group, facts in zip(groups, (left, right), strict=True):
             for fact in facts:
-                group[fact.path, fact.kind == EDGE].append(fact)
+                group[fact.path].append(fact)
         for (first, second), kinds in self.learned.items():
-            firsts, seconds = groups[0].get((first, EDGE in kinds)), groups[1].get((second, EDGE in kinds))
-            agreement = max(kinds.values())
-            if not firsts or not seconds or agreement < USUALLY or (first, second) in agreeing:
+            if first not in groups[0] or second not in groups[1] or (first, second) in agreeing:
                 continue
-            if EDGE not in kinds:
-                yield self._evidence("different values", firsts, seconds, agreement)
-            elif any(fact.item in self.partners[side] for side, own in enumerate((firsts, seconds)) for fact in own):
-                yield self._evidence("different neighbours", firsts, seconds, agreement)
+            own = groups[0][first], groups[1][second]
+            for kind in sorted((kind for kind in kinds if kinds[kind] >= USUALLY), key=_closeness):
+                firsts, seconds = ([fact for fact in own[side] if self._has(side, fact, kind)] for side in (0, 1))
+                linked = (fact.item in self.partners[side] for side, facts in enumerate(own) for fact in facts)
+                if firsts and seconds and (kind != EDGE or any(linked)):
+                    yield self._evidence(f"different {_NOUNS[firsts[0].kind]}", firsts, seconds, kinds[kind])
+                    break
+
+    def _has(self, side: int, fact: Fact, kind: str) -> bool:
+        """Whether a fact can be compared in this way."""
+        return kind == EDGE if fact.kind == EDGE else kind in dict(self._keys(side, fact))
 
     def _evidence(self, how: str, left: Sequence[Fact], right: Sequence[Fact], agreement: float | None) -> Evidence:
         first, second = (

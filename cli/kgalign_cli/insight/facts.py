@@ -45,9 +45,11 @@ class Describer:
         return list(dict.fromkeys(self.graph.literals[name].text for _, _, name in self._rows(NAME, node)))
 
     def label(self, node: int) -> str:
-        """The node's best name, or the end of its IRI."""
-        names = self._rows(NAME, node)
-        return clipped(self.graph.literals[names[0][2]].text if names else local_name(self.graph.nodes[node]))
+        """The node's best name; failing that, the end of its IRI, after its class if it has one."""
+        kinds = self._rows(TYPE, node)
+        if kinds and not self._rows(NAME, node):
+            return f"{self._name(kinds[0][1])} {clipped(self._name(node), 12)}"
+        return self._name(node)
 
     def text(self, fact: Fact) -> str:
         return self.graph.literals[fact.item].text if fact.kind in (VALUE, NAME) else self.label(fact.item)
@@ -63,6 +65,10 @@ class Describer:
             np.bincount(np.r_[graph.attributes[:, 2], graph.names[:, 2]]),
             np.bincount(np.r_[graph.edges[:, ::2].ravel(), graph.types[:, 1]]),
         )
+
+    def _name(self, node: int) -> str:
+        names = self._rows(NAME, node)
+        return clipped(self.graph.literals[names[0][2]].text if names else local_name(self.graph.nodes[node]))
 
     def _outward(self, node: int, path: Path, seen: tuple[int, ...]) -> Iterator[Fact]:
         for kind in (NAME, VALUE):
@@ -98,9 +104,9 @@ class Describer:
 
 
 def path_label(path: Path) -> str:
-    """`capital`, `address / city`, or `capital of` for a predicate that is followed backwards."""
+    """`capital`, `address / city`, or `is capital of` for a predicate that is followed backwards."""
     steps = (f"is {local_name(step[1:])} of" if step.startswith("^") else local_name(step) for step in path)
-    return clipped(" / ".join(steps))
+    return clipped(" / ".join(steps).replace("_", " "))
 
 
 def local_name(iri: str) -> str:

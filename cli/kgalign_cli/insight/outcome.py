@@ -1,5 +1,6 @@
 """One sentence on what became of an entity, and why."""
 
+from kgalign_cli.console import probability
 from kgalign_cli.insight.explainer import Explainer, Pair
 
 _LINKED = {
@@ -15,8 +16,8 @@ def outcome(explainer: Explainer, side: int, node: int) -> str:
     if explainer.partner(side, node) is not None:
         if sentence := _LINKED.get(explainer.status(*pairs[0])):
             return sentence.format(_name(explainer, 1 - side, pairs[0][1 - side]))
-        confidence = explainer.confidence(*pairs[0])
-        return f"Linked to {_name(explainer, 1 - side, pairs[0][1 - side])} with a confidence of {confidence:.3f}."
+        confidence = probability(explainer.confidence(*pairs[0]) or 0)
+        return f"Linked to {_name(explainer, 1 - side, pairs[0][1 - side])} with a confidence of {confidence}."
 
     duplicates = explainer.reviewed.duplicates[side]
     for stand_in in duplicates[duplicates[:, 0] == node, 1].tolist():
@@ -43,16 +44,15 @@ def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair]) -> str:
         best, threshold = standing[0][1 - side], explainer.proposed.settings.threshold
         confidence = explainer.confidence(*standing[0]) or 0
         reason = f"{'Its best other' if rejected else 'its best'} candidate, {_name(explainer, 1 - side, best)}, "
-        reason += f"has a confidence of {confidence:.3f}"
+        reason += f"has a confidence of {probability(confidence)}"
         reason += f", under the threshold of {threshold:g}" if confidence < threshold else ""
         if (rival := explainer.partner(1 - side, best)) is not None:
             reason += f", and is linked to {_name(explainer, side, rival)}"
         reasons.append(f"{reason}.")
         second = (explainer.confidence(*standing[1]) or 0) if len(standing) > 1 else 0
         if confidence < threshold <= confidence + second:
-            reasons.append(
-                f"It is hard to tell from {_name(explainer, 1 - side, standing[1][1 - side])} ({second:.3f})."
-            )
+            runner_up = _name(explainer, 1 - side, standing[1][1 - side])
+            reasons.append(f"That one is hard to tell from {runner_up}, which has {probability(second)}.")
     return " ".join(reasons)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kgalign_adapters.runs.thumbnails import Thumbnails
-from kgalign_cli.console import duration
+from kgalign_cli.console import duration, probability
 from kgalign_cli.insight.explainer import SIDES, Entity
 from kgalign_cli.insight.facts import clipped, path_label
 
@@ -32,6 +32,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "number": "{:,}".format,
         "percent": "{:.1%}".format,
+        "probability": probability,
         "duration": duration,
         "clipped": clipped,
         "path": path_label,

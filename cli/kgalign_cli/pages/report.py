@@ -16,7 +16,7 @@ from kgalign_cli.pages import charts
 from kgalign_cli.pages.rendering import render
 
 PER_SAMPLE = 4
-_CORRESPONDENCES = 30
+_CORRESPONDENCES = 20
 
 
 def write_report(run: Run) -> None:

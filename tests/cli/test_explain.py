@@ -1,0 +1,95 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from cli.conftest import kgalign
+from kgalign.alignment import Correspondence
+from kgalign_adapters.iris import valid_iri
+from kgalign_adapters.runs import save_run
+from kgalign_adapters.runs.decisions import Decision, write_decisions
+from runs.samples import ODD_IRI, A, B, sample
+
+
+def explained(run, iri):
+    return json.loads(kgalign("explain", run, iri, "--json").out)
+
+
+def facts(candidate, which):
+    return [tuple(fact.values())[:5] for fact in candidate[which]]
+
+
+def test_a_link_with_its_weights_similarities_and_facts(run):
+    explanation = explained(run, A + "paris")
+    (best,) = explanation["candidates"]
+    assert explanation["modality_weights"] == {"graph": 0.25, "name": 0.75}
+    assert (best["iri"], best["status"], best["confidence"]) == (B + "paris", "linked", pytest.approx(0.98))
+    assert best["modality_similarities"] == pytest.approx({"graph": 1, "name": 0.6})
+    assert best["similarities"] == pytest.approx({"spelling": 0.49})
+    assert set(facts(best, "facts_for")) == {
+        ("same value", "rdfs:label", "Paris", "rdfs:label", "Paris"),
+        ("same value", "code", "FR-75", "kennung", "FR-75"),
+        ("same value", "address / street", "Rue de Rivoli", "strasse", "rue de rivoli"),
+        ("linked neighbours", "country", "France", "land", "Frankreich"),
+    }
+    assert best["facts_against"] == []
+
+
+def test_conflicts_are_shown_and_equal_row_numbers_are_no_evidence(run):
+    wrong = explained(run, A + "nice")["candidates"][1]
+    assert wrong["facts_for"] == []
+    assert facts(wrong, "facts_against") == [
+        ("different values", "code", "FR-06", "kennung", "IT-AT"),
+        ("different neighbours", "country", "France", "land", "Italien"),
+    ]
+
+
+def test_texts_do_not_conflict_because_numbers_of_their_predicates_agree(tmp_path):
+    learned = [Correspondence((A + "code",), (B + "kennung",), "5 digits", 1.0, 4)]
+    save_run(replace(sample(), correspondences=learned), tmp_path)
+    assert explained(tmp_path, A + "nice")["candidates"][1]["facts_against"] == []
+
+
+@pytest.mark.parametrize(
+    ("iri", "words"),
+    [
+        (A + "nice", f"0.500, under the threshold of 0.75. That one is hard to tell from Nizza Monferrato <{B}monf"),
+        (A + "metz", f"and is linked to Paris <{A}paris>"),
+        (A + "atlantis", "like it enough to be a candidate"),
+        (A + "lyon2", "With --many, both are linked"),
+        (A + "italy", "given as a seed. The evidence is against it"),
+        (f"<{B}lyon>", f"Linked to Lyon <{A}lyon> with a confidence of 0.800"),
+        (B + "monferrato", "its best candidate, Nice"),
+    ],
+)
+def test_it_says_what_became_of_an_entity(run, iri, words):
+    assert words in kgalign("explain", run, iri).out
+
+
+def test_it_knows_the_decisions(run):
+    write_decisions(run, [Decision(A + "lyon", B + "lyon", "reject"), Decision(A + "nice", B + "nizza", "accept")])
+    assert "was rejected in review" in explained(run, A + "lyon")["outcome"]
+    assert "as accepted in review" in explained(run, A + "nice")["outcome"]
+
+
+def test_an_unknown_iri_gets_a_suggestion(run):
+    result = kgalign("explain", run, "https://a.example/Metz")
+    assert result.status == 2
+    assert f"Did you mean {A}metz?" in result.err
+
+
+def test_markup_and_escape_codes_are_text_and_the_written_iri_is_understood(run):
+    shown = kgalign("explain", run, valid_iri(ODD_IRI)).out
+    assert r"onerror=alert(1)>[bold red]\x1b[2J" in shown
+    assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(("command", "unwanted"), [("explain", "torch scipy"), ("--help", "numpy pyoxigraph jinja2")])
+def test_no_heavy_library_is_loaded(run, command, unwanted):
+    arguments = [sys.executable, "-X", "importtime", "-m", "kgalign_cli", command, run, A + "paris"]
+    log = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in imported
+    assert imported.isdisjoint(unwanted.split())

@@ -1,4 +1,4 @@
-"""Times `load` on one graph by each way in, and `export` to each store. The table is in docs/python.md.
+"""Times `load` on one graph by each way in, and `export` to each store. See docs/python.md and export.md.
 
     python benchmarks/ways_in.py [TRIPLES ...]
 

@@ -35,13 +35,13 @@ for title, training in (("English graph alone", alone), ("Merged with the French
     model = DistMult(triples_factory=training, embedding_dim=32, loss="crossentropy", regularizer=None, random_seed=0)
     optimizer = torch.optim.Adam(model.parameters(), lr=0.05)
     loop = LCWATrainingLoop(model=model, triples_factory=training, optimizer=optimizer)
-    loop.train(training, num_epochs=30, batch_size=256, use_tqdm=False)
+    loop.train(training, num_epochs=20, batch_size=256, use_tqdm=False, pin_memory=False)
     scores = RankBasedEvaluator().evaluate(
         model,
         training.map_triples(test),
         additional_filter_triples=training.map_triples(facts[~held_out]),
         restrict_entities_to=training.entities_to_ids(alone.entity_to_id),
-        targets=["tail"],
+        targets=("tail",),
         batch_size=256,
         use_tqdm=False,
     )

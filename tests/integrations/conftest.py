@@ -1,3 +1,4 @@
+import gc
 import os
 import uuid
 
@@ -11,6 +12,14 @@ from stores import oxigraph, store, virtuoso  # noqa: F401
 def no_proxy(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def cheap_collections():
+    """PyKEEN collects garbage after every epoch, which would walk all of torch each time."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture

@@ -138,9 +138,10 @@ def test_an_alignments_weights_survive_pykeen_and_follow_the_labels(aligned):
     assert entities.encoder.modalities == ("graph", "relation", "image")
     trained(model_with(entities, training), training, testing, epochs=1, rate=0)
     assert np.allclose(entities().detach(), expected, atol=1e-5)
+    start = {name: weight.clone() for name, weight in entities.encoder.encoders.state_dict().items()}
     trained(model_with(entities, training), training, testing, epochs=2, rate=0.05)
     for name, weight in entities.encoder.encoders.state_dict().items():
-        assert not np.allclose(weight, alignment.weights[f"encoders.{name}"]), name
+        assert not np.allclose(weight, start[name]), name
 
 
 def test_an_alignment_that_saw_the_test_triples_is_refused(aligned):

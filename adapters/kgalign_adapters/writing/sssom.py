@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from kgalign_adapters.iris import PREFIXES
 from kgalign_adapters.writing.link_set import LinkSet
 
-_PLAIN = string.ascii_letters + string.digits + "_-."
+_PLAIN = string.ascii_letters + string.digits + "_-.~%()',!$&*"
 _BUILT_IN = {PREFIXES[prefix]: prefix for prefix in ("owl", "rdf", "rdfs", "skos")}
 _JUSTIFICATION = "semapv:SemanticSimilarityThresholdMatching"
 _COLUMNS = "subject_id\tpredicate_id\tobject_id\tmapping_justification\tconfidence\n"

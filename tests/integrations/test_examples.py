@@ -24,7 +24,7 @@ def output_of(example, monkeypatch, capsys):
 def test_a_query_joins_both_graphs(output_of):
     lines = output_of("query_a_store.py").splitlines()
     assert len(lines) == 6
-    assert any(line.startswith(("Inde: capital New Delhi", "Chine: capital Beijing")) for line in lines)
+    assert all(re.fullmatch(r".+: capital .+, population [\d,]{10,}", line) for line in lines[1:])
 
 
 def test_rdflib_goes_in_and_out(output_of, example):

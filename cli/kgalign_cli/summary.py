@@ -40,7 +40,7 @@ def _say(sections: Mapping[str, Sequence[str]]) -> None:
     console.say()
     for title, lines in sections.items():
         for number, line in enumerate(lines):
-            console.say(f"{'' if number else title:<12}{line}", style="bold" if title == "Links" else "")
+            console.say(f"{'' if number else title:<12}{line}", style="bold" if title == "Links" and not number else "")
 
 
 def _graph(graph: Graph) -> Iterator[str]:

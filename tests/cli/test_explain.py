@@ -10,7 +10,7 @@ from kgalign.alignment import Correspondence
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
-from runs.samples import ODD_IRI, A, B, sample
+from runs.samples import LEFT, ODD_IRI, A, B, sample
 
 
 def explained(run, iri):
@@ -44,6 +44,11 @@ def test_conflicts_are_shown_and_equal_row_numbers_are_no_evidence(run):
         ("different values", "code", "FR-06", "kennung", "IT-AT"),
         ("different neighbours", "country", "France", "land", "Italien"),
     ]
+
+
+def test_an_edge_is_followed_backwards_through_a_blank_node(tmp_path):
+    save_run(sample(LEFT + ":italy :twinning [ :with :metz ] ."), tmp_path)
+    assert explained(tmp_path, A + "metz")["facts"] == {"code": "FR-57", "is with of / is twinning of": "Italy"}
 
 
 def test_texts_do_not_conflict_because_numbers_of_their_predicates_agree(tmp_path):

@@ -4,6 +4,7 @@ The file is a log. A later decision outranks the earlier ones that it contradict
 """
 
 import csv
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -90,6 +91,8 @@ def _bare(cell: str) -> str:
 def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
     with replacing(folder / DECISIONS) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, csv.excel_tab, lineterminator="\n").writerows([Decision._fields, *decisions])
+        file.flush()
+        os.fsync(file.fileno())  # a person's work, which no rerun can make again
 
 
 def merged(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decision]:

@@ -67,8 +67,8 @@ def write_run(alignment: Alignment, folder: Path, decisions: list[Decision], fac
     reviewed = decided(alignment, decisions)
     write_links(reviewed.links(), folder / layout.LINKS)
     tables.write_table(folder / layout.CANDIDATES, tables.candidate_rows(alignment))
-    if len(alignment.doubted):
-        tables.write_table(folder / layout.DOUBTED, tables.doubted_rows(alignment))
+    if len(reviewed.doubted):
+        tables.write_table(folder / layout.DOUBTED, tables.doubted_rows(reviewed))
     if any(map(len, alignment.duplicates)):
         tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(alignment))
 

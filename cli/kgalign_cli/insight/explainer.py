@@ -14,7 +14,7 @@ from kgalign_cli.insight.facts import NAME, Describer, clipped, path_label
 
 Pair = tuple[int, int]
 SIDES = ("left", "right")
-_LEAD = ", lead in row"
+_SIMILARITIES = ("name", "spelling", "image", "colours", "value overlap", "neighbours", "MEAformer")
 _LISTED = 5
 
 
@@ -160,9 +160,9 @@ class Explainer:
 
 
 def _similarities(features: dict[str, float]) -> dict[str, float]:
-    """The features on which rivals are compared, less those that the pair has nothing for."""
-    compared = [name for name in features if name + _LEAD in features] or list(features)
-    return {name: features[name] for name in compared if not features.get(f"no {name}")}
+    """A similarity that may be missing comes with a feature that says so, and is left out where it is."""
+    named = [name for name in features if name in _SIMILARITIES or f"no {name}" in features] or list(features)
+    return {name: features[name] for name in named if not features.get(f"no {name}")}
 
 
 def _rows(table: Ints, pair: Pair) -> list[int]:

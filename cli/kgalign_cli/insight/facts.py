@@ -38,7 +38,7 @@ class Describer:
 
     def facts(self, node: int) -> list[Fact]:
         """A hub's facts are cut off at a few thousand in each direction."""
-        found = [*islice(self._outward(node, (), (node,)), _MAX_FACTS), *islice(self._inward(node, ()), _MAX_FACTS)]
+        found = [*islice(self._outward(node, (), (node,)), _MAX_FACTS), *islice(self._inward(node), _MAX_FACTS)]
         return list(dict.fromkeys(found))
 
     def names(self, node: int) -> list[str]:
@@ -83,13 +83,14 @@ class Describer:
             if len(path) < LIFTED_HOPS and (self._is_blank(other) or onward in self._through):
                 yield from self._outward(other, onward, (*seen, other))
 
-    def _inward(self, node: int, path: Path) -> Iterator[Fact]:
-        for other, predicate, _ in self.graph.edges[self.graph.edges[:, 2] == node][:_MAX_FACTS].tolist():
-            onward = (*path, f"^{self._predicate(predicate)}")
-            if not self._is_blank(other):
-                yield Fact(EDGE, onward, other)
-            elif len(path) < LIFTED_HOPS:
-                yield from self._inward(other, onward)
+    def _inward(self, node: int) -> Iterator[Fact]:
+        """Edges are not sorted by object, so each hop takes one pass over all of them."""
+        edges, paths = self.graph.edges, dict[int, Path]({node: ()})
+        for _ in range(LIFTED_HOPS + 1):
+            arriving = edges[np.isin(edges[:, 2], list(paths))][:_MAX_FACTS].tolist() if paths else []
+            steps = [(other, (*paths[end], f"^{self._predicate(by)}")) for other, by, end in arriving]
+            yield from (Fact(EDGE, path, other) for other, path in steps if not self._is_blank(other))
+            paths = {other: path for other, path in steps if self._is_blank(other)}
 
     def _rows(self, kind: str, node: int) -> list[list[int]]:
         start, end = np.searchsorted(self._owners[kind], [node, node + 1])

@@ -77,10 +77,10 @@ def _duplicates(run: Run, alignment: Alignment) -> Iterator[str]:
 def _links(alignment: Alignment) -> Iterator[str]:
     found, precision = len(alignment.chosen()), alignment.expected_precision()
     enough = f"a confidence of {alignment.settings.threshold:g} or more"
-    if precision is None:
-        yield f"Nothing convincing was found: no new pair has {enough}."
-    else:
+    if precision is not None:
         yield f"{found:,} found with {enough}; expected precision {precision:.1%}"
+    elif len(alignment.candidates.pairs) or not alignment.basis:  # without candidates, the basis says why
+        yield f"Nothing convincing was found: no new pair has {enough}."
     if alignment.basis:
         yield alignment.basis
     if (total := len(alignment)) != found:

@@ -53,6 +53,17 @@ def test_with_no_run_folder_and_no_seeds(people):
     assert len(set(read_links(folder / "sameas.nt")) & set(GOLD)) >= 55
 
 
+def test_unrelated_graphs_get_no_links_and_a_reason(people):
+    Path("kg2.nt").write_text("".join(f'<{right}> <http://b.example/is> "unrelated" .\n' for _, right in GOLD))
+    result = kgalign(*ALIGN, "--run", "run")
+    assert (result.status, Path("run/sameas.nt").read_text()) == (0, "")
+    for told in (result.err, Path("run/report.html").read_text()):
+        assert told.count("Nothing convincing was found") == 1
+    assert "Unmatched" in kgalign("explain", "run", GOLD[0][0]).out
+    assert json.loads(kgalign("evaluate", "run", "--gold", "gold.tsv", "--json").out)["f1"] == 0
+    assert Review(Run("run")).next_pair() is None
+
+
 def test_options_outrank_the_file_and_the_file_its_preset(tmp_path):
     config = tmp_path / "settings.toml"
     config.write_bytes(

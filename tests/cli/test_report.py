@@ -50,7 +50,7 @@ def test_a_run_that_found_nothing_says_so(tmp_path):
     alignment = sample()
     nothing = np.empty((len(alignment.embeddings), 0), np.float32)
     empty = {"seeds": no_pairs(), "doubted": no_pairs(), "modalities": (), "correspondences": (), "seconds": {}}
-    candidates = Candidates(no_pairs(), np.empty(0), {})
+    candidates, empty["basis"] = Candidates(no_pairs(), np.empty(0), {}), ""
     save_run(replace(alignment, candidates=candidates, embeddings=nothing, modality_weights=nothing, **empty), tmp_path)
     assert kgalign("report", tmp_path).status == 0
     assert "Nothing convincing was found" in (tmp_path / "report.html").read_text()

@@ -13,7 +13,7 @@ from kgalign.graph import Graph, Ints
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs.tables import Row
 
-MARGIN = 0.5
+MARGIN = 0.9
 """How far the confidence of an untouched pair must move before the move counts as more than the noise of training."""
 
 KINDS = ("added", "removed", "changed")

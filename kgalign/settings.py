@@ -60,7 +60,7 @@ class Settings:
 
     # Matching
     collective: bool = True
-    rounds: int = 10
+    rounds: int = 20
     found_seeds: int = 1000
     csls_neighbours: int = 3
 
@@ -95,7 +95,6 @@ class Settings:
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "default": {},
     "paper": {
-        "trim_images": False,
         "log_counts": False,
         "width": 300,
         "feed_forward": 400,
@@ -118,6 +117,7 @@ _RANGES: Mapping[str, tuple[float, float]] = {
     "feed_forward": (0, math.inf),
     "dropout": (0, 0.9),
     "temperature": (0.02, math.inf),  # exp(1 / temperature) must fit a float32, with room for sums
+    "epochs": (0, math.inf),
     "min_steps": (0, math.inf),
     "warm_up": (0, 1),
     "held_out": (0, 0.5),

@@ -60,7 +60,9 @@ def value_facts(graph: Graph, anchors: dict[str, int], *, names: bool, values: b
             serial.add(_predicate(graph, rows[0, 1]))
         whole = _predicate(graph, rows[0, 1]) in serial or are_identifiers(texts)
         found = {
-            text: [(KINDS.index(kind), anchors.setdefault(key, len(anchors))) for kind, key in keys(text, identifier=whole)]
+            text: [
+                (KINDS.index(kind), anchors.setdefault(key, len(anchors))) for kind, key in keys(text, identifier=whole)
+            ]
             for text in dict.fromkeys(texts)
         }
         owners = rows[:, :2].repeat([len(found[text]) for text in texts], 0)

@@ -118,7 +118,9 @@ class ImageEncoder:
         model = AutoModel.from_pretrained(name, dtype=torch.float32)
         tower = getattr(model, "vision_model", model).to(self.device).eval()
         config, _ = ImageProcessingMixin.get_image_processor_dict(name)
-        mean, deviation = (torch.tensor(config[key]).view(-1, 1, 1).to(self.device) for key in ("image_mean", "image_std"))
+        mean, deviation = (
+            torch.tensor(config[key]).view(-1, 1, 1).to(self.device) for key in ("image_mean", "image_std")
+        )
         resizable = "interpolate_pos_encoding" in inspect.signature(tower.forward).parameters
         options = {"interpolate_pos_encoding": True} if resizable else {}
 

@@ -87,6 +87,11 @@ def gather(left: Graph, right: Graph, settings: Settings, device: torch.device, 
         found.vectors["name"] = name_vectors(graphs, settings.name_model, device, progress)
     if "name" in found.vectors and len(left.names) and len(right.names):
         found.bags["characters"] = bags.unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
+    sources = {"auto", *found.vectors, *["value"] * all(len(graph.attributes) for graph in graphs)}
+    if settings.seed_from not in sources:
+        raise InputError(
+            " ".join([f"Seeds can come from {settings.seed_from}s only if both graphs have some.", *found.notes])
+        )
     return found
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from kgalign.features.text import words
 
@@ -57,7 +58,7 @@ def are_serials(texts: Sequence[str]) -> bool:
     numbers = sorted({int(serial[2]) for serial in found})
     if len(numbers) < max(0.8 * len(texts), 3) or len({serial[1] for serial in found}) > 1:
         return False
-    steps = sorted(later - earlier for earlier, later in zip(numbers, numbers[1:], strict=False))
+    steps = sorted(later - earlier for earlier, later in pairwise(numbers))
     return steps[len(steps) // 2] <= 3 or steps[len(steps) // 4] == steps[3 * len(steps) // 4]
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -29,7 +30,7 @@ class CrossModalAttention(nn.Module):
         return g
 
     def _by_head(self, vectors: Tensor) -> Tensor:
-        return vectors.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return torch.unflatten(vectors, -1, (self.heads, -1)).transpose(1, 2)
 
 
 class FeedForward(nn.Module):

@@ -23,8 +23,11 @@ class DiagonalAttention(nn.Module):
         own = halves[..., 0].index_select(0, targets[edges.owners])
         scores = -functional.leaky_relu(own + halves[..., 1].index_select(0, edges.columns), 0.2)
         attention = _softmax_by_owner(scores, edges.owners, len(targets)).T.contiguous()
-        heads = [edges._replace(values=alpha).times(x) * w for alpha, w in zip(attention, self.w / len(self.w), strict=True)]
-        return sum(heads[1:], heads[0])
+        heads = [
+            edges._replace(values=alpha).times(x) * w for alpha, w in zip(attention, self.w / len(self.w), strict=True)
+        ]
+        mean: Tensor = sum(heads[1:], heads[0])
+        return mean
 
 
 class GraphEncoder(nn.Module):
@@ -46,7 +49,7 @@ class GraphEncoder(nn.Module):
         """The output of the first `depth` layers."""
         edges = self.adjacency.take(rows)
         if depth == 1:
-            x = self.x
+            x: Tensor = self.x
         else:
             sources, columns = edges.columns.unique(return_inverse=True)
             x = functional.elu(self._after(depth - 1, sources))

@@ -19,7 +19,7 @@ TILE = 1024
 
 def contrastive_loss(vectors: Tensor, pairs: int, temperature: float) -> Tensor:
     """L(z), for rows that hold `pairs` left entities, then their partners, then any further negatives."""
-    loss: Tensor = _Contrastive.apply(functional.normalize(vectors, dim=1), pairs, temperature)
+    loss: Tensor = _Contrastive.apply(functional.normalize(vectors, dim=1), pairs, temperature)  # type: ignore[no-untyped-call]
     return loss
 
 

@@ -132,7 +132,10 @@ class Phase:
             self.probation.review(embedding)
         if self.settings.replay:
             self.negatives.update(self._pairs(), torch.arange(len(embedding), device=embedding.device), embedding)
-        if self.stops_early and (mrr := held_out_mrr(embedding, self.lesson.held_out, self.lesson.rights)) >= self.best_mrr:
+        if (
+            self.stops_early
+            and (mrr := held_out_mrr(embedding, self.lesson.held_out, self.lesson.rights)) >= self.best_mrr
+        ):
             self.best_epoch, self.best_mrr = self.epoch, mrr
             self.best_weights = {name: weight.clone() for name, weight in self.model.state_dict().items()}
 

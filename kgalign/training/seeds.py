@@ -46,7 +46,9 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
     kept: set[Pair] = set()
     for what, pairs in (("seeds", given), ("IRIs", shared), ("identity links in the graphs", stated)):
         lefts, rights = {node for node, _ in kept}, {node for _, node in kept}
-        sound, clashing = _one_to_one({pair for pair in pairs - ruled_out if pair[0] not in lefts and pair[1] not in rights})
+        sound, clashing = _one_to_one(
+            {pair for pair in pairs - ruled_out if pair[0] not in lefts and pair[1] not in rights}
+        )
         kept |= sound
         if clashing:
             named = _examples([(left.nodes[node], right.nodes[other]) for node, other in sorted(clashing)])

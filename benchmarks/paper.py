@@ -1,0 +1,67 @@
+"""The paper preset on emoji and DBP15K: `python benchmarks/paper.py [RUN...]`. All runs take about half an hour."""
+
+import re
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from running import TASKS, graph_file, measure, print_header, print_row
+
+EMOJI, DBP15K = TASKS / "emoji", TASKS / "dbp15k-zh-en"
+PAPER = ["--preset", "paper", "--without", "value"]
+NO_NAMES = [*PAPER, "--without", "name"]
+SHORT = {"epochs": 40, "learning_rate": 2e-3, "probation": 3}
+
+RUNS = {
+    "emoji": (EMOJI, NO_NAMES, {}),
+    "emoji-untrimmed": (EMOJI, NO_NAMES, {"trim_images": False}),
+    "emoji-visual-seeds": (EMOJI, [*NO_NAMES, "--seed-from", "image"], {}),
+    "emoji-short": (EMOJI, NO_NAMES, SHORT),
+    "emoji-short-iterative": (EMOJI, [*NO_NAMES, "--iterative"], SHORT),
+    "emoji-short-replay": (EMOJI, [*NO_NAMES, "--replay"], SHORT),
+    "emoji-short-names": (EMOJI, PAPER, SHORT),
+    "dbp15k": (DBP15K, NO_NAMES, {}),
+}
+
+
+def with_attribute_keys(side: int, folder: Path) -> Path:
+    """A DBP15K graph and its attribute keys in one file; gzip streams can simply be joined."""
+    joined = folder / f"kg{side}.nt.gz"
+    joined.write_bytes(graph_file(DBP15K, side).read_bytes() + (DBP15K / f"attribute-keys{side}.nt.gz").read_bytes())
+    return joined
+
+
+def time_epochs(graphs: list[Path]) -> None:
+    """Five epochs and the check on held-out seeds that follows them, with the peak memory of the whole process."""
+    from kgalign import Settings, align
+    from kgalign_adapters.link_files import read_links
+    from kgalign_adapters.loading import load
+
+    def timed(steps, label, total=None):
+        start = time.perf_counter()
+        yield from steps
+        print(f"{label}: {(time.perf_counter() - start) / len(steps):.1f} s an epoch")
+
+    settings = Settings.of("paper", epochs=5, without=["name", "value", "image"])
+    align(*map(load, graphs), seeds=read_links(DBP15K / "seeds.tsv"), settings=settings, progress=timed)
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
+
+
+def main(names: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        dbp15k = [with_attribute_keys(side, Path(folder)) for side in (1, 2)]
+        if "epoch" in names:
+            time_epochs(dbp15k)
+        print_header("run", "Hits@1", "F1", "GB", "training")
+        for name in (name for name in names if name != "epoch"):
+            task, options, settings = RUNS[name]
+            seeds = None if "--seed-from" in options else task / "seeds.tsv"
+            found = measure(task, options, seeds=seeds, graphs=dbp15k * (task == DBP15K), settings=settings)
+            training = " ".join(re.findall(r"\d+ epochs on.*", found["summary"]))
+            print_row(name, found["hits_at_1"], found["f1"], f"{found['gigabytes']:.1f}", training)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["epoch", *RUNS])

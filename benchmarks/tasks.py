@@ -1,0 +1,57 @@
+"""The default preset on every task: `python benchmarks/tasks.py [ROW...]`. It prints the table of docs/accuracy.md."""
+
+import sys
+from typing import NamedTuple
+
+from running import TASKS, measure, print_header, print_row
+
+NO_NAMES = ("--without", "name")
+NO_TEXT = (*NO_NAMES, "--without", "value")
+BY_IMAGE = (*NO_TEXT, "--seed-from", "image")
+
+
+class Row(NamedTuple):
+    task: str
+    seeds: str | None = None
+    options: tuple[str, ...] = ()
+
+
+ROWS = {
+    "zh-en, seeds, no names": Row("dbp15k-zh-en", "seeds.tsv", NO_NAMES),
+    "fr-en, seeds, no names": Row("dbp15k-fr-en", "seeds.tsv", NO_NAMES),
+    "fr-en, 1% seeds, no names": Row("dbp15k-fr-en", "seeds-1pct.tsv", NO_NAMES),
+    "srprs, seeds, no names": Row("srprs-en-fr", "seeds.tsv", NO_NAMES),
+    "openea, seeds, no names": Row("openea-d-w-v1", "seeds.tsv", NO_NAMES),
+    "db15k, seeds, no names": Row("db15k-fb15k", "seeds.tsv", NO_NAMES),
+    "ga16k, seeds": Row("ga16k", "seeds.tsv"),
+    "zh-en, seeds": Row("dbp15k-zh-en", "seeds.tsv"),
+    "zh-en": Row("dbp15k-zh-en"),
+    "fr-en": Row("dbp15k-fr-en"),
+    "emoji, seeds": Row("emoji", "seeds.tsv"),
+    "emoji": Row("emoji"),
+    "emoji, seeds, no text": Row("emoji", "seeds.tsv", NO_TEXT),
+    "emoji, no text": Row("emoji", None, BY_IMAGE),
+    "countries": Row("countries"),
+    "countries, no text": Row("countries", None, BY_IMAGE),
+    "doremus-ht": Row("doremus-ht"),
+    "doremus-4het": Row("doremus-4het"),
+    "restaurants": Row("restaurants"),
+    "spimbench": Row("spimbench"),
+    "low-overlap, seeds": Row("low-overlap", "seeds.tsv"),
+    "low-overlap": Row("low-overlap"),
+    "no-overlap": Row("no-overlap"),
+}
+SCORES = ("hits_at_1", "f1_at_half", "calibration", "sure_right", "links", "precision", "f1")
+
+
+def run(name: str, *options: str, **changes: object) -> dict:
+    """One row, with further options and settings."""
+    task, seeds, own = ROWS[name]
+    return measure(TASKS / task, [*own, *options], seeds=TASKS / task / seeds if seeds else None, settings=changes)
+
+
+if __name__ == "__main__":
+    print_header("run", "Hits@1", "F1 at ½", "calibration", "sure", "links", "precision", "F1", "seconds", "GB")
+    for name in sys.argv[1:] or ROWS:
+        found = run(name)
+        print_row(name, *(found[score] for score in SCORES), round(found["seconds"]), f"{found['gigabytes']:.1f}")

@@ -1,0 +1,57 @@
+"""What a method of matching is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+
+from kgalign.alignment import Correspondence, no_pairs
+from kgalign.features.modalities import Modalities
+from kgalign.graph import Floats, Graph, Ints, Mask
+from kgalign.matching.assignment import Doubles
+from kgalign.matching.pairs import Pairs
+from kgalign.progress import Progress
+from kgalign.settings import Settings
+from kgalign.training.learner import Learner
+from kgalign.training.seeds import Known
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`matchable` nodes take part in the matching, whether or not their links are wanted."""
+
+    graphs: tuple[Graph, Graph]
+    modalities: Modalities
+    known: Known
+    matchable: tuple[Mask, Mask]
+    learner: Learner
+    settings: Settings
+    device: torch.device
+    progress: Progress
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.modalities.sizes
+
+    def outside(self, pairs: Ints) -> tuple[Mask, Mask]:
+        """The matchable nodes that are in none of `pairs`."""
+        left, right = (side.copy() for side in self.matchable)
+        left[pairs[:, 0]] = right[pairs[:, 1]] = False
+        return left, right
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Scored pairs. See `Alignment` for the rest."""
+
+    pairs: Pairs
+    confidence: Doubles
+    features: Mapping[str, Floats]
+    basis: str
+    doubted: Ints = field(default_factory=no_pairs)
+    correspondences: Sequence[Correspondence] = ()
+
+    @classmethod
+    def nothing(cls, shape: tuple[int, int], reason: str) -> "Outcome":
+        return cls(Pairs.union([], shape), np.empty(0), {}, f"Nothing convincing was found: {reason}.")

@@ -1,0 +1,65 @@
+"""The scorer: a pair's features in, its log-odds against "no match" out."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+_HIDDEN = 32
+_RATE = 0.03
+_LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
+
+
+class Choices(NamedTuple):
+    """Nodes choosing among candidates, or choosing none.
+
+    Attributes:
+        features: (options, features)
+        offsets: (options,) the log of the chance that the option is free.
+        chooser: (options,) whose option it is.
+        right: (options,) whether it is the right one. A chooser without a right option should choose none.
+        weights: (choosers,)
+    """
+
+    features: Tensor
+    offsets: Tensor
+    chooser: Tensor
+    right: Tensor
+    weights: Tensor
+
+
+class Scorer(nn.Module):
+    """A fixed prior, plus corrections that are kept small unless the examples insist."""
+
+    prior: Tensor
+
+    def __init__(self, names: Sequence[str], prior: Mapping[str, float], *, linear: bool) -> None:
+        super().__init__()
+        self.register_buffer("prior", torch.tensor([prior.get(name, 0.0) for name in names]))
+        self.bias = nn.Parameter(torch.tensor(prior["bias"]))
+        self.correction = nn.Parameter(torch.zeros(len(names)))
+        hidden = 0 if linear else _HIDDEN
+        self.inner = nn.Parameter(torch.randn(len(names), hidden) * len(names) ** -0.5)
+        self.inner_bias = nn.Parameter(torch.zeros(hidden))
+        self.outer = nn.Parameter(torch.zeros(hidden))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(pairs, features) -> (pairs,)"""
+        hidden = torch.addmm(self.inner_bias, features, self.inner).relu_()
+        return features @ (self.prior + self.correction) + hidden @ self.outer + self.bias
+
+    def fit(self, choices: Choices, steps: int) -> None:
+        """Minimise the cross-entropy of a softmax over each chooser's options and "none"."""
+        optimizer = torch.optim.Adam(self.parameters(), fused=True)
+        total = choices.weights.sum()
+        for step in range(steps):
+            optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 4, 1 - step / steps)
+            logits = (self(choices.features) + choices.offsets).clamp(max=60)
+            sums = torch.ones_like(choices.weights).index_add(0, choices.chooser, logits.exp())
+            surprise = sums.log().index_add(0, choices.chooser, -logits * choices.right)
+            penalty = _LINEAR_PENALTY * self.correction.square().sum()
+            penalty += _HIDDEN_PENALTY * (self.inner.square().sum() + self.outer.square().sum())
+            ((surprise @ choices.weights + penalty) / total).backward()
+            optimizer.step()
+            optimizer.zero_grad()

@@ -1,0 +1,112 @@
+"""The whole method: features, seeds, then MEAformer and the decoder in turn."""
+
+import time
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+
+from kgalign.alignment import Alignment, Candidates
+from kgalign.checkpoints import Checkpoints, NoCheckpoints
+from kgalign.errors import InputError
+from kgalign.features.duplicates import find_duplicates, merge_duplicates
+from kgalign.features.modalities import gather
+from kgalign.graph import Graph, Ints, Mask
+from kgalign.matching.collective import match_collectively
+from kgalign.matching.decoder import best_per_group
+from kgalign.matching.outcome import Outcome, Problem
+from kgalign.matching.published import match_as_published
+from kgalign.progress import Progress, silent
+from kgalign.settings import Device, Settings
+from kgalign.training.learner import Learner
+from kgalign.training.seeds import IriPair, resolve
+
+CANDIDATES = 10
+
+
+def align(
+    left: Graph,
+    right: Graph,
+    *,
+    seeds: Iterable[IriPair] | None = None,
+    forbidden: Iterable[IriPair] = (),
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
+) -> Alignment:
+    """Find the entities that two graphs share.
+
+    Args:
+        seeds: Pairs of IRIs that are known to be the same thing. None are needed.
+        forbidden: Pairs of IRIs that are known not to be.
+        settings: The default preset, unless given.
+        progress: Shows long steps; nothing is shown without it.
+        checkpoints: Keeps the state of training, so that an interrupted run can carry on.
+
+    Raises:
+        InputError: The seeds, a model or the device cannot be used.
+    """
+    settings = settings or Settings()
+    device = choose_device(settings.device)
+    known = resolve(left, right, seeds, forbidden)
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        start = time.perf_counter()
+        modalities = gather(left, right, settings, device, progress)
+        fixed = np.concatenate([known.seeds, known.anchors])
+        duplicates = find_duplicates(left, fixed[:, 0], settings), find_duplicates(right, fixed[:, 1], settings)
+        graphs = merge_duplicates(left, duplicates[0]), merge_duplicates(right, duplicates[1])
+        matchable = _matchable(left, duplicates[0]), _matchable(right, duplicates[1])
+        prepared = time.perf_counter()
+
+        torch.manual_seed(settings.random_seed)
+        learner = Learner(modalities, matchable, settings, device, progress, checkpoints or NoCheckpoints())
+        problem = Problem(graphs, modalities, known, matchable, learner, settings, device, progress)
+        outcome = match_collectively(problem) if settings.collective else match_as_published(problem)
+        matching = time.perf_counter() - prepared - learner.seconds
+
+    model = learner.model if learner.taught else None
+    return Alignment(
+        left=left,
+        right=right,
+        settings=settings,
+        candidates=_best_candidates(problem, outcome),
+        seeds=known.seeds,
+        anchors=known.anchors,
+        forbidden=known.forbidden,
+        doubted=outcome.doubted,
+        duplicates=duplicates,
+        modalities=model.modalities if model else (),
+        embeddings=learner.embedding.cpu().numpy(),
+        modality_weights=learner.weights.cpu().numpy(),
+        weights={name: weight.cpu().numpy() for name, weight in model.state_dict().items()} if model else {},
+        correspondences=outcome.correspondences,
+        basis=outcome.basis,
+        notes=[*known.notes, *modalities.notes, *learner.notes],
+        seconds={"features": prepared - start, "training": learner.seconds, "matching": matching},
+    )
+
+
+def choose_device(wanted: Device) -> torch.device:
+    """CUDA if it is wanted or, for "auto", if there is one."""
+    if wanted == "cuda" and not torch.cuda.is_available():
+        raise InputError("The device cuda was asked for, but torch sees no CUDA device here.")
+    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _matchable(graph: Graph, duplicates: Ints) -> Mask:
+    """The nodes that have an IRI and stand for themselves."""
+    nodes = np.arange(len(graph))
+    return (nodes < len(graph.index)) & ~np.isin(nodes, duplicates[:, 0])
+
+
+def _best_candidates(problem: Problem, outcome: Outcome) -> Candidates:
+    """The best few pairs for each left entity, among the entities that still need a link."""
+    open_nodes = problem.outside(np.concatenate([problem.known.seeds, problem.known.anchors]))
+    left, right = (nodes & graph.linkable for nodes, graph in zip(open_nodes, problem.graphs, strict=True))
+    wanted = np.flatnonzero(left[outcome.pairs.left] & right[outcome.pairs.right])
+    best = wanted[best_per_group(outcome.pairs.left[wanted], outcome.confidence[wanted], CANDIDATES)]
+    features = {name: values[best] for name, values in outcome.features.items()}
+    lefts = outcome.pairs.left[best]
+    ranks = np.arange(len(best)) - np.searchsorted(lefts, lefts)
+    # Equal confidences are told apart in their last digits, so that sorting by them keeps this order.
+    return Candidates(outcome.pairs.table[best], outcome.confidence[best] * (1 - 1e-12 * ranks), features)

@@ -1,0 +1,55 @@
+"""MEAformer as the matching sees it: taught with (left node, right node) pairs, it gives each side's embedding."""
+
+import time
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgalign.checkpoints import Checkpoints
+from kgalign.features.modalities import Modalities
+from kgalign.graph import Ints, Mask
+from kgalign.model.meaformer import MEAformer
+from kgalign.progress import Progress
+from kgalign.settings import Settings
+from kgalign.training.loop import Lesson, train
+
+
+class Learner:
+    """`embedding` and `weights` cover both graphs, and have no columns before the first lesson."""
+
+    def __init__(
+        self,
+        modalities: Modalities,
+        matchable: tuple[Mask, Mask],
+        settings: Settings,
+        device: torch.device,
+        progress: Progress,
+        checkpoints: Checkpoints,
+    ) -> None:
+        self.settings, self.progress, self.checkpoints = settings, progress, checkpoints
+        self.offset = len(matchable[0])
+        self.sides = np.flatnonzero(matchable[0]), np.flatnonzero(matchable[1]) + self.offset
+        inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
+        self.model = MEAformer(inputs, settings).to(device) if inputs else None
+        self.embedding = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
+        self.notes: list[str] = []
+        self.seconds = 0.0
+
+    @property
+    def taught(self) -> bool:
+        return self.embedding.shape[1] > 0
+
+    def teach(self, stage: str, pairs: Ints, held_out: Ints) -> tuple[Tensor, Tensor]:
+        """Train on from the present weights, if there is anything to learn from, and embed both graphs."""
+        if self.model and len(pairs) and self.settings.epochs:
+            start = time.perf_counter()
+            offsets = np.array([0, self.offset])
+            tables = (pairs + offsets, held_out + offsets, *self.sides)
+            lesson = Lesson(*(torch.from_numpy(table).to(self.model.device) for table in tables))
+            self.notes += train(
+                self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
+            )
+            self.embedding, self.weights = self.model.embed()
+            self.seconds += time.perf_counter() - start
+        return self.embedding[: self.offset], self.embedding[self.offset :]

@@ -1,0 +1,120 @@
+import io
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image, ImageDraw
+
+from kgalign import Graph, InputError, Settings, align
+from kgalign.evaluation import evaluate
+from kgalign.features.cache import VectorCache
+from kgalign.features.images import picture_vectors, square
+from kgalign.features.names import encode_texts
+from kgalign.features.values import are_identifiers, are_serials, keys
+from kgalign.progress import silent
+from kgalign_adapters import load, read_links
+
+CPU = torch.device("cpu")
+
+
+def shared_kinds(first, second, **options):
+    return {kind for kind, key in keys(first, **options) if key in {key for _, key in keys(second, **options)}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kinds"),
+    [
+        ("702/891-7349", "702-891-7349", {"text", "word"}),
+        ("Köln", "KOLN", {"text", "word"}),
+        ("676578.0", "676,578 sq km", {"text", "3 digits", "5 digits"}),
+        ("1.853", "1.85", {"3 digits"}),
+        ("1960-11-05", "1960.92", {"month", "year"}),
+        ("1960-11-05T10:00:00Z", "1960", {"year"}),
+        ("1951", "1953", set()),
+    ],
+)
+def test_values_agree_as_far_as_they_should(first, second, kinds):
+    assert shared_kinds(first, second) == kinds
+
+
+def test_identifiers_are_recognised_and_compare_whole():
+    assert are_identifiers(["978-3-16-148410-0", "9780306406157", "080442957X"])
+    assert not are_identifiers(["57931718", "1200", "380000", "9100000"])
+    assert not shared_kinds("9780306406157", "9780306406164", identifier=True)
+    assert shared_kinds("978-0-306-40615-7", "9780306406157", identifier=True) == {"text"}
+    assert are_serials(["10", "30", "20", "40"])
+    assert not are_serials(["4711", "12", "90210", "777"])
+
+
+def test_the_cache_drops_damaged_entries_and_files():
+    cache, vectors = VectorCache("damaged"), np.eye(2, dtype=np.float32)
+    cache.put([b"a", b"b"], vectors)
+    with closing(sqlite3.connect(cache.path)) as database, database:
+        database.execute("UPDATE vectors SET vector = x'00000000' WHERE key = ?", (b"a",))
+    assert list(cache.get([b"a", b"b"])) == [b"b"]
+    cache.path.write_bytes(b"not a database" * 100)
+    assert not cache.get([b"b"])
+    cache.put([b"a", b"b"], vectors)
+    assert cache.get([b"a"])[b"a"].tolist() == [1, 0]
+
+
+def test_an_interrupted_encoding_repeats_nothing(name_model):
+    texts, batches = [f"cached name {number}" for number in range(200)], []
+
+    def interrupting(steps, label, total=None):
+        for step in steps:
+            batches.append(label)
+            if batches.count("Encoding names") == 2 and len(batches) == 3:
+                raise KeyboardInterrupt
+            yield step
+
+    with pytest.raises(KeyboardInterrupt):
+        encode_texts(texts, name_model, CPU, interrupting)
+    resumed = encode_texts(texts, name_model, CPU, interrupting)
+    assert batches.count("Encoding names") == 3
+    again = encode_texts(texts, name_model, CPU, interrupting)
+    assert len(batches) == 5  # not even the model is loaded
+    assert all(np.array_equal(resumed[text], again[text]) for text in texts)
+
+
+def test_a_model_that_cannot_be_loaded_is_named(tmp_path):
+    with pytest.raises(InputError, match=f"Cannot load the name model {tmp_path}"):
+        encode_texts(["a"], str(tmp_path), CPU, silent)
+
+
+def drawing(colour, **options):
+    picture, file = Image.new("RGBA", (40, 40)), io.BytesIO()
+    ImageDraw.Draw(picture).rectangle((10, 15, 29, 24), fill=colour)
+    picture.save(file, "PNG", **options)
+    return file.getvalue()
+
+
+def test_pictures_are_put_on_white_trimmed_and_turned_upright():
+    flat = square(drawing("black"), 20, trim=True)
+    assert (flat.getpixel((0, 10)), flat.getpixel((10, 0))) == ((0, 0, 0), (255, 255, 255))
+    rotation = Image.Exif()
+    rotation[274] = 6
+    assert square(drawing("black", exif=rotation), 20, trim=True) == flat.rotate(90)
+
+
+def test_placeholders_and_broken_files_count_as_missing():
+    def pictured(files):
+        links = [str(number) for number in range(len(files))]
+        images = np.arange(len(files)).repeat(2).reshape(-1, 2)
+        return Graph(links, np.ones(len(files), bool), images=images, image_links=links, read_images=lambda _: files)
+
+    graphs = pictured([drawing("red"), b"<html>", *[drawing("grey")] * 6]), pictured([drawing("grey"), drawing("red")])
+    left, right = picture_vectors(graphs, Settings(), CPU, silent)
+    assert (left.content.nodes.tolist(), right.content.nodes.tolist()) == ([0], [1])
+    assert sorted(left.missing.values()) == [1, 6]
+
+
+def test_the_example_aligns_on_every_modality(example, name_model):
+    settings = Settings(name_model=name_model, min_steps=20)
+    alignment = align(load(example / "kg1.ttl"), load(example / "kg2.ttl"), settings=settings)
+    assert alignment.modalities == ("graph", "relation", "attribute", "image", "name", "characters")
+    scores = evaluate(alignment, read_links(example / "gold.tsv"), complete=True).links
+    assert scores.precision > 0.95
+    assert scores.recall > 0.9

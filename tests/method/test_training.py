@@ -1,0 +1,107 @@
+import pytest
+import torch
+
+from kgalign import InputError, Settings
+from kgalign.checkpoints import NoCheckpoints
+from kgalign.model.meaformer import MEAformer
+from kgalign.progress import silent
+from kgalign.training.loop import Lesson, held_out_mrr, schedule, train
+from kgalign.training.probation import Probation
+from kgalign.training.replay import HardNegatives
+from kgalign.training.seeds import resolve
+
+from .test_model import random_inputs
+from .worlds import invent, iri, tell
+
+PAIRS = torch.arange(30).view(2, 15).T
+LESSON = Lesson(PAIRS[:8], PAIRS[8:12], *PAIRS.T.contiguous())
+
+
+def trained(checkpoints=None, **changes):
+    torch.manual_seed(0)
+    settings = Settings.of("paper", **{"width": 8, "epochs": 12, "batch_size": 4, "learning_rate": 0.01} | changes)
+    model = MEAformer(random_inputs(0), settings)
+    notes = list(
+        train(model, LESSON, settings, stage="Test", progress=silent, checkpoints=checkpoints or NoCheckpoints())
+    )
+    return model, notes
+
+
+def at_angles(*degrees):
+    radians = torch.tensor(degrees).deg2rad()
+    return torch.stack([radians.cos(), radians.sin()], 1)
+
+
+def test_the_rate_warms_up_and_then_follows_a_cosine():
+    assert [schedule(fraction, 0.2) for fraction in (0.1, 0.2, 0.6, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+
+
+def test_early_stopping_keeps_the_best_weights():
+    model, (note,) = trained(epochs=500, patience=3, check_every=1)
+    assert int(note.split()[1]) < 500
+    assert f"MRR of {held_out_mrr(model.embed()[0], LESSON.held_out, LESSON.rights):.3f}" in note
+
+
+def test_accumulation_takes_fewer_steps():
+    class Counting(NoCheckpoints):
+        def offer(self, stage, state):
+            self.steps = state()["moments 0/step"]
+
+    plain, accumulating = Counting(), Counting()
+    trained(plain)
+    trained(accumulating, accumulation=2)
+    assert (plain.steps, accumulating.steps) == (24, 12)
+
+
+@pytest.mark.parametrize("stop_after", [7, 19])
+def test_training_resumes_exactly(stop_after):
+    class Interrupting(dict):
+        offers = 0
+        load = dict.get
+
+        def offer(self, stage, state):
+            self[stage], self.offers = state(), self.offers + 1
+            if self.offers == stop_after:
+                raise KeyboardInterrupt
+
+    options = {"iterative": True, "replay": True, "probation": 1, "check_every": 2}
+    checkpoints = Interrupting(unused=None)
+    with pytest.raises(KeyboardInterrupt):
+        trained(checkpoints, **options)
+    torch.testing.assert_close(trained(checkpoints, **options)[0].state_dict(), trained(**options)[0].state_dict())
+    assert checkpoints.offers == 24
+
+
+def test_probation_needs_an_unbroken_streak_and_a_better_pair_replaces_a_promoted_one():
+    probation = Probation(torch.tensor([0, 1]), torch.tensor([2]), rounds=2)
+    first, second = at_angles(0.0, 50, 10), at_angles(0.0, 50, 40)
+    promoted = []
+    for embedding in (first, second, first, first, second, second):
+        probation.review(embedding)
+        promoted.append(probation.pairs.tolist())
+    assert promoted == [[], [], [], [[0, 2]], [[0, 2]], [[1, 2]]]
+
+
+def test_replay_brings_in_the_nearest_wrong_entities():
+    negatives = HardNegatives(5, torch.device("cpu"))
+    negatives.update(torch.tensor([[0, 1]]), torch.arange(5), at_angles(0.0, 10, -30, 35, 180))
+    assert negatives.extras(torch.tensor([0, 1])).tolist() == [2, 3]
+    assert negatives.extras(torch.tensor([0, 1, 2])).tolist() == [3]
+
+
+def test_seeds_are_taken_either_way_round_and_faults_are_counted():
+    left, right = (tell(invent(0, 9), side, keep=1) for side in "ab")
+    seeds = [(iri("b", 0), iri("a", 0)), (iri("a", 1), iri("b", 1)), (iri("a", 1), iri("b", 2)), ("urn:x", "urn:y")]
+    known = resolve(left, right, seeds, ())
+    assert known.seeds.tolist() == [[left.index[iri("a", 0)], right.index[iri("b", 0)]]]
+    assert known.notes[0].startswith("1 of 4 seeds name an unknown entity")
+    assert known.notes[1].startswith("2 seeds give an entity several partners")
+    with pytest.raises(InputError, match="No seed joins"):
+        resolve(left, right, [("urn:x", "urn:y")], ())
+
+
+def test_all_faults_of_the_settings_are_told_together():
+    with pytest.raises(InputError, match=r"threshold must be a number from 0 to 1.*epochs must be a whole number"):
+        Settings(threshold=2, epochs=1.5)
+    with pytest.raises(InputError, match="did you mean epochs"):
+        Settings.of("paper", epoch=3)

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from kgalign.alignment import no_pairs
 from kgalign.graph import Ints
+from kgalign.matching.assignment import Doubles
 from kgalign.matching.decoder import Decoder, Examples
 from kgalign.matching.evidence import FactEvidence
 from kgalign.matching.first_pairs import edges_agree, find_first_pairs
@@ -30,6 +31,10 @@ _KEPT = 0.003
 _EXAMPLES = 2000
 _UNTAUGHT_EXAMPLES = 1000
 _HIDDEN_SHARE = 0.3
+_NEARLY_ALL = 0.9
+_SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
+"""A factor and an offset for the scores."""
+_PRICE_OF_SHARPENING = 0.002
 
 # Neighbours that vouch for each other turn a guess into a certainty. Two guards stand where no seeds can show that.
 _FLOOR, _CAUTIOUS_FLOOR = 0.07, 0.67
@@ -80,6 +85,7 @@ class Rounds:
         # `latest` is the last round's result; `belief` follows it with some inertia, and is what evidence rests on.
         self.latest = self.belief = Belief.of(np.concatenate([self.trust.fixed, first]), 1, problem.shape)
         self.taught = no_pairs()
+        self.sharpening = _SHARPENINGS[0]
 
     def run(self) -> Outcome:
         progress, settled = self.problem.progress, 0.0
@@ -91,7 +97,7 @@ class Rounds:
         self._teach()
         for _ in progress(range(_LATE_ROUNDS), "Matching with MEAformer"):
             self._round()
-        ceiling = self.trust.ceiling(self.pairs, self.confidence, 1.0 if self.views else _UNCHECKED_EDGES)
+        ceiling = self._calibrate()
         basis = self._basis(ceiling)
         if len(self.trust.held_out):
             self.trust.reveal()
@@ -113,13 +119,36 @@ class Rounds:
             decoder.fit(pairs, features, trust.favour(pairs, self.scores), self._examples(absent))
             self.scores = decoder.score(features, absent)
             self._review_seeds()
-        self.confidence = decoder.assign(pairs, trust.favour(pairs, self.scores)).confidence
+        self.confidence = self._confidence(self.sharpening)
 
         likely = self.confidence > _KEPT
         self.latest = Belief.of(pairs[likely].table, self.confidence[likely], problem.shape)
         self.belief = self.belief.moved_towards(self.latest, _CAUTIOUS_FLOOR if self.cautious else _FLOOR)
         if learn and not self.cautious:
             self.overlap.estimate(self.latest, problem.outside(trust.fixed), trust.checks)
+
+    def _confidence(self, sharpening: tuple[float, float]) -> Doubles:
+        scores = self.trust.favour(self.pairs, self.scores * sharpening[0] + sharpening[1])
+        return self.decoder.assign(self.pairs, scores).confidence
+
+    def _calibrate(self) -> float:
+        """Choose the sharpening of the scores, and return the ceiling on confidence.
+
+        Held-out seeds all have a partner, so they can judge boldness only where nearly all of one graph has one too.
+        """
+
+        def ceiling(confidence: Doubles) -> float:
+            return self.trust.ceiling(self.pairs, confidence, 1.0 if self.views else _UNCHECKED_EDGES)
+
+        def error(sharpening: tuple[float, float]) -> float:
+            confidence = self._confidence(sharpening)
+            price = _PRICE_OF_SHARPENING * (sharpening != _SHARPENINGS[0])
+            return self.trust.error(self.pairs, confidence * ceiling(confidence)) + price
+
+        if len(self.trust.checks) and max(self.overlap.shares) > _NEARLY_ALL:
+            self.sharpening = min(_SHARPENINGS, key=error)
+            self.confidence = self._confidence(self.sharpening)
+        return ceiling(self.confidence)
 
     def _review_seeds(self) -> None:
         if len(self.trust.seeds):

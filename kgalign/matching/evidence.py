@@ -162,7 +162,7 @@ class FactEvidence(Source):
         """Relation pairs whose whole values are unique to a node and nearly always agree."""
         proved = self.agreement > _KEY_AGREEMENT
         for groups, relations in zip((self.left, self.right), self.relations.sides, strict=True):
-            whole = np.array([kind in ("text", "edge") for _, kind in groups.facts.relations], bool)
+            whole = np.array([kind in ("text", "day", "edge") for _, kind in groups.facts.relations], bool)
             proved &= whole[relations] & groups.unique[relations]
         return proved.astype(np.float32)
 

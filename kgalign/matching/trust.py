@@ -55,6 +55,11 @@ class Trust:
             rejected &= ~held_out
         self.doubted = self.seeds[rejected]
 
+    def error(self, pairs: Pairs, confidence: Doubles) -> float:
+        """The squared error of the held-out entities' confidences, per entity."""
+        own = np.isin(pairs.left, self.checks[:, 0])
+        return float(np.square(confidence[own] - pairs[own].among(self.checks)).sum() / len(self.checks))
+
     def ceiling(self, pairs: Pairs, confidence: Doubles, expected: float) -> float:
         """How right the sure links of held-out entities are for their confidence; `expected` where there are few."""
         sure = np.isin(pairs.left, self.checks[:, 0]) & (confidence > SURE)

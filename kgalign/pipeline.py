@@ -17,6 +17,7 @@ from kgalign.matching.decoder import best_per_group
 from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.published import match_as_published
 from kgalign.progress import Progress, silent
+from kgalign.rows import places_in_runs
 from kgalign.settings import Device, Settings
 from kgalign.training.learner import Learner
 from kgalign.training.seeds import IriPair, resolve
@@ -106,7 +107,6 @@ def _best_candidates(problem: Problem, outcome: Outcome) -> Candidates:
     wanted = np.flatnonzero(left[outcome.pairs.left] & right[outcome.pairs.right])
     best = wanted[best_per_group(outcome.pairs.left[wanted], outcome.confidence[wanted], CANDIDATES)]
     features = {name: values[best] for name, values in outcome.features.items()}
-    lefts = outcome.pairs.left[best]
-    ranks = np.arange(len(best)) - np.searchsorted(lefts, lefts)
+    ranks = places_in_runs(outcome.pairs.left[best])
     # Equal confidences are told apart in their last digits, so that sorting by them keeps this order.
     return Candidates(outcome.pairs.table[best], outcome.confidence[best] * (1 - 1e-12 * ranks), features)

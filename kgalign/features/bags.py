@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from kgalign.features.pretrained import first_rows
 from kgalign.graph import Graph, Ints
+from kgalign.rows import first_per_node
 
 
 def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:
@@ -74,7 +74,7 @@ def name_bags(graphs: Sequence[Graph], split: Callable[[str], Iterable[Hashable]
     columns: list[int] = []
     offset = 0
     for graph in graphs:
-        for node, _, name in first_rows(graph.names, per_node).tolist():
+        for node, _, name in first_per_node(graph.names, per_node).tolist():
             tokens = [column.setdefault(token, len(column)) for token in split(graph.literals[name].text)]
             rows += [offset + node] * len(tokens)
             columns += tokens

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.features.facts import distinct
 from kgalign.graph import Graph, Ints
+from kgalign.rows import distinct_rows
 from kgalign.settings import Settings
 
 Hashes = NDArray[np.uint64]
@@ -35,7 +35,7 @@ def find_duplicates(graph: Graph, fixed: Ints, settings: Settings) -> Ints:
     pointed_at = _hash_sets(len(graph), objects, _mix(predicates, stated[subjects]))
 
     kinds = np.unique(stated, return_inverse=True)[1]
-    holders = distinct(np.c_[values[:, 2], kinds[values[:, 0]]])
+    holders = distinct_rows(np.c_[values[:, 2], kinds[values[:, 0]]])
     identified = np.isin(nodes, values[np.bincount(holders[:, 0])[values[:, 2]] == 1, 0]) & (facts > 1) & graph.linkable
     suspects = np.flatnonzero(identified & (np.bincount(kinds)[kinds] > 1))
 
@@ -66,7 +66,7 @@ def merge_duplicates(graph: Graph, duplicates: Ints) -> Graph:
     edges = kept(graph.edges)
     return replace(
         graph,
-        edges=distinct(np.c_[edges[:, :2], stand_in[edges[:, 2]]]),
+        edges=distinct_rows(np.c_[edges[:, :2], stand_in[edges[:, 2]]]),
         types=kept(graph.types),
         attributes=kept(graph.attributes),
         names=kept(graph.names),

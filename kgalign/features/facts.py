@@ -12,6 +12,7 @@ import numpy as np
 
 from kgalign.features.values import KINDS, are_identifiers, are_serials, keys
 from kgalign.graph import FROM_IRI, Graph, Ints, Mask
+from kgalign.rows import distinct_rows, join
 
 LIFTED_HOPS = 2
 NAME_IN_IRI = "(name in IRI)"
@@ -45,7 +46,9 @@ def edge_facts(graph: Graph, *, typed: bool = True) -> Facts:
     table = np.concatenate([rows, backward])
     if not typed:
         table[:, 1], paths = 0, [()]
-    return Facts(distinct(table), [Relation(path, "edge") for path in paths], np.zeros(len(paths), bool), len(graph))
+    return Facts(
+        distinct_rows(table), [Relation(path, "edge") for path in paths], np.zeros(len(paths), bool), len(graph)
+    )
 
 
 def value_facts(graph: Graph, anchors: dict[str, int], *, names: bool, values: bool) -> Facts:
@@ -75,21 +78,8 @@ def value_facts(graph: Graph, anchors: dict[str, int], *, names: bool, values: b
     rows = rows[rows[:, 0] < len(graph.index)]
     used, relation = np.unique(rows[:, 1] * len(KINDS) + rows[:, 2] % len(KINDS), return_inverse=True)
     relations = [Relation(paths[code // len(KINDS)], KINDS[code % len(KINDS)]) for code in used.tolist()]
-    table = distinct(np.stack([rows[:, 0], relation, rows[:, 2] // len(KINDS)], 1))
+    table = distinct_rows(np.stack([rows[:, 0], relation, rows[:, 2] // len(KINDS)], 1))
     return Facts(table, relations, np.array([path[-1] in serial for path, _ in relations], bool), len(graph))
-
-
-def distinct(table: Ints) -> Ints:
-    """The distinct rows, sorted."""
-    table = table[np.lexsort(table.T[::-1])]
-    return table[np.diff(table, axis=0, prepend=-2).any(1)]
-
-
-def join(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
-    """Every (i, j) with keys[i] == sorted_keys[j]."""
-    starts, ends = np.searchsorted(sorted_keys, keys), np.searchsorted(sorted_keys, keys, "right")
-    lengths = ends - starts
-    return np.arange(len(keys)).repeat(lengths), np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
 
 
 _TYPE = FROM_IRI - 1
@@ -125,7 +115,6 @@ def _owning(graph: Graph) -> Ints:
 def _lift(graph: Graph, stated: Ints, owning: Ints) -> tuple[list[tuple[str, ...]], Ints]:
     """(node, predicate, x) rows as (node, path, x), with those of parts repeated for their owners."""
     owning = owning[np.bincount(owning[:, 2], minlength=len(graph))[owning[:, 2]] <= _MAX_OWNERS]
-    owning = owning[np.argsort(owning[:, 2], kind="stable")]
     used, path = np.unique(stated[:, 1], return_inverse=True)
     paths: list[tuple[str, ...]] = [(_predicate(graph, predicate),) for predicate in used.tolist()]
 

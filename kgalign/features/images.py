@@ -15,9 +15,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from kgalign.features.cache import VectorCache, digest, model_identity
-from kgalign.features.pretrained import first_rows, load_model, mean_by_node
+from kgalign.features.pretrained import load_model, mean_by_node
 from kgalign.graph import Floats, Graph, MissingImage, Vectors
 from kgalign.progress import Progress
+from kgalign.rows import first_per_node
 from kgalign.settings import Settings
 
 IMAGES_PER_NODE = 3
@@ -136,7 +137,7 @@ def _keys_by_node(
     graph: Graph, encoder: ImageEncoder, progress: Progress
 ) -> tuple[list[tuple[int, bytes]], Counter[str]]:
     """The distinct (node, key of its picture), and the links that gave no picture."""
-    table = first_rows(graph.images, IMAGES_PER_NODE)
+    table = first_per_node(graph.images, IMAGES_PER_NODE)
     links = np.unique(table[:, 1]).tolist()
     files = graph.read_images([graph.image_links[link] for link in links])
     keys = dict(zip(links, encoder.add(progress(files, f"Images of {graph.source}", len(links))), strict=True))

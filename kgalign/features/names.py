@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import torch
 
 from kgalign.features.cache import VectorCache, digest, model_identity
-from kgalign.features.pretrained import first_rows, load_model, mean_by_node
+from kgalign.features.pretrained import load_model, mean_by_node
 from kgalign.graph import Floats, Graph, Vectors
 from kgalign.progress import Progress
+from kgalign.rows import first_per_node
 
 NAMES_PER_NODE = 2
 _BATCH = 128
@@ -16,7 +17,7 @@ _MAX_TOKENS = 48
 
 def name_vectors(graphs: Sequence[Graph], model: str, device: torch.device, progress: Progress) -> list[Vectors]:
     """For each graph, the mean vector of every named node's best names."""
-    tables = [first_rows(graph.names, NAMES_PER_NODE) for graph in graphs]
+    tables = [first_per_node(graph.names, NAMES_PER_NODE) for graph in graphs]
     texts = [[graph.literals[name].text for name in table[:, 2]] for graph, table in zip(graphs, tables, strict=True)]
     vectors = encode_texts((text for side in texts for text in side), model, device, progress)
     return [

@@ -34,13 +34,6 @@ def load_model(kind: str, model: str, load: Callable[[], T], progress: Progress)
     return loaded
 
 
-def first_rows(table: Ints, limit: int) -> Ints:
-    """Each node's first `limit` rows of a table that is sorted by node."""
-    nodes = table[:, 0]
-    rows: Ints = table[np.arange(len(nodes)) - np.searchsorted(nodes, nodes) < limit]
-    return rows
-
-
 def unit(vectors: Floats) -> Floats:
     """Rows scaled to length 1; zero rows stay."""
     scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

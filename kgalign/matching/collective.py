@@ -37,8 +37,8 @@ _SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
 _PRICE_OF_SHARPENING = 0.002
 
 # Neighbours that vouch for each other turn a guess into a certainty. Two guards stand where no seeds can show that.
-_FLOOR, _CAUTIOUS_FLOOR = 0.07, 0.67
-"""The belief that a pair needs in order to vouch; it takes a confidence of 0.95 to reach the second."""
+_FLOOR, _CAUTIOUS_FLOOR = 0.07, 0.68
+"""The belief that a pair needs in order to vouch; it takes a confidence of 0.97 to reach the second."""
 _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by."""
 
@@ -188,6 +188,6 @@ class Rounds:
         if self.cautious:
             overlap = f"Similarity does not show how far the graphs overlap, so {ASSUMED_SHARE:.0%} is assumed"
         else:
-            left, right = (min(share, 1) for share in self.overlap.shares)
+            left, right = self.overlap.shares
             overlap = f"About {left:.0%} of the first graph and {right:.0%} of the second appear to have a match"
         return f"Confidence is fitted {fitted}. {overlap}."

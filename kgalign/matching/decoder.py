@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from kgalign.features.facts import join
 from kgalign.graph import Floats, Ints, Mask
 from kgalign.matching.assignment import SWEEPS, Assignment, Doubles, assign
 from kgalign.matching.kernels import margins
 from kgalign.matching.pairs import Belief, Pairs, Source
 from kgalign.matching.prior import CSLS_PRIOR, PRIOR
 from kgalign.matching.scorer import Choices, Scorer
+from kgalign.rows import join, places_in_runs
 
 _OPTIONS = 12
 _FIRST_STEPS, _LATER_STEPS = 80, 40
@@ -91,9 +91,7 @@ class Decoder:
         free = self.assign(pairs, scores).free
         parts: list[tuple[torch.Tensor, ...]] = []
         for side in (0, 1) if self.collective else (0,):
-            order = np.argsort(pairs.sides[side], kind="stable")
-            example, option = join(examples.pairs[:, side], pairs.sides[side][order])
-            option = order[option]
+            example, option = join(examples.pairs[:, side], pairs.sides[side])
             right = pairs.sides[1 - side][option] == examples.pairs[example, 1 - side]
             for kept, weights in (
                 (np.ones_like(right), np.ones(len(examples.pairs))),
@@ -136,8 +134,7 @@ class Decoder:
 def best_per_group(groups: Ints, values: Doubles, limit: int) -> Ints:
     """The positions of each group's `limit` largest values, by group and then largest first."""
     order = np.lexsort([-values, groups])
-    ranks = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return order[ranks < limit]
+    return order[places_in_runs(groups[order]) < limit]
 
 
 def _leads(values: Floats, groups: Ints, count: int) -> Floats:

@@ -45,18 +45,21 @@ class Overlap(Source):
             voters = open_nodes[side] & (self.visible[side] | reached)
             seeds = held_out[voters[held_out[:, side]], side]
             mass = mass * (len(seeds) + _PRIOR_NODES) / (mass[seeds].sum() + _PRIOR_NODES)
-            self.shares[side] = share = (mass @ voters + _PRIOR_NODES * ASSUMED_SHARE) / (voters.sum() + _PRIOR_NODES)
+            share = (mass @ voters + _PRIOR_NODES * ASSUMED_SHARE) / (voters.sum() + _PRIOR_NODES)
             by_class = (np.bincount(classes, mass * voters) + _PRIOR_NODES * share) / (
                 np.bincount(classes, voters) + _PRIOR_NODES
             )
-            self.odds[side] = _odds_against(by_class[classes])
+            # On edges alone, a run that takes everything to have a partner would find one for everything.
+            most = 1.0 if len(held_out) or self.visible[side].any() else ASSUMED_SHARE
+            self.shares[side] = min(share, most)
+            self.odds[side] = _odds_against(np.minimum(by_class, most)[classes])
 
     def unmatched(self, pairs: Ints) -> Doubles:
         """(pairs, 2) for each end, the odds that a node like it has no partner."""
         odds = np.stack([self.odds[side][pairs[:, side]] for side in (0, 1)], 1)
         # Taking a partner away leaves traces of it that make its twins look worse than real ones. That matters as far
         # as twins are free, which takes unmatched nodes on both sides.
-        raised: Doubles = odds * np.clip(np.sqrt(odds.min(1, keepdims=True)), 1, 2.5)
+        raised: Doubles = odds * np.clip(odds.min(1, keepdims=True) ** 0.7, 1, 3.5)
         return raised
 
     def describe(self, pairs: Pairs) -> dict[str, Floats]:

@@ -6,9 +6,9 @@ from urllib.parse import quote
 import numpy as np
 
 from kgalign.graph import Ints
+from kgalign.rows import distinct_rows, first_rows
 from kgalign_adapters.iris import expand, is_valid, shorten
 from kgalign_adapters.meaning import vocabulary
-from kgalign_adapters.rdf.rows import distinct_rows, first_rows
 from kgalign_adapters.rdf.statements import Statements, Term, canonical
 
 

@@ -13,9 +13,9 @@ import numpy as np
 import pyoxigraph as ox
 
 from kgalign.graph import Ints, Literal
+from kgalign.rows import distinct_rows
 from kgalign_adapters.iris import PREFIXES, SCHEME
 from kgalign_adapters.rdf.literals import new_literal, typed_literal
-from kgalign_adapters.rdf.rows import distinct_rows
 from kgalign_adapters.rdf.statements import Statements, Term, canonical
 
 TRIPLE_TERM = PREFIXES["rdf"] + "Statement"

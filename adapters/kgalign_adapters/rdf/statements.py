@@ -4,15 +4,15 @@ import hashlib
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, repeat
 from operator import ne
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from kgalign.graph import Ints, Literal, Mask
+from kgalign.rows import distinct_rows
 from kgalign_adapters.rdf.blank_nodes import rank_blank_nodes
-from kgalign_adapters.rdf.rows import distinct_rows
 
 T = TypeVar("T", str, Literal)
 Term = str | Literal
@@ -80,9 +80,9 @@ class Statements:
 
 def canonical(terms: Sequence[Term], triples: Ints) -> Statements:
     """Put `triples`, which index `terms`, in canonical order. Equal terms become one."""
-    is_literal = np.array([not isinstance(term, str) for term in terms], bool)
-    resources, resource_places = sorted_distinct([term for term in terms if isinstance(term, str)])
-    literals, literal_places = sorted_distinct([term for term in terms if not isinstance(term, str)])
+    is_literal = ~np.fromiter(map(isinstance, terms, repeat(str)), bool, len(terms))
+    resources, resource_places = sorted_distinct(list(compress(cast(Sequence[str], terms), (~is_literal).tolist())))
+    literals, literal_places = sorted_distinct(list(compress(cast(Sequence[Literal], terms), is_literal.tolist())))
     first_blank, past_blank = bisect_left(resources, "_:"), bisect_left(resources, "_;")
     iris, blanks = resources[:first_blank] + resources[past_blank:], past_blank - first_blank
     blanks_last = np.r_[:first_blank, len(iris) : len(resources), first_blank : len(iris)]

@@ -32,6 +32,12 @@ def join(left: Ints, right: Ints) -> tuple[Ints, Ints]:
     return in_left, order[start[in_left] + places_in_runs(in_left)]
 
 
+def first_per_node(table: Ints, limit: int) -> Ints:
+    """Each node's first `limit` rows of a table that is sorted by the node in its first column."""
+    rows: Ints = table[places_in_runs(table[:, 0]) < limit]
+    return rows
+
+
 def places_in_runs(keys: Ints) -> Ints:
     """For sorted `keys`, how many equal keys come before each."""
     return np.arange(len(keys)) - np.searchsorted(keys, keys)

@@ -49,10 +49,7 @@ class Overlap(Source):
             by_class = (np.bincount(classes, mass * voters) + _PRIOR_NODES * share) / (
                 np.bincount(classes, voters) + _PRIOR_NODES
             )
-            # On edges alone, a run that takes everything to have a partner would find one for everything.
-            most = 1.0 if len(held_out) or self.visible[side].any() else ASSUMED_SHARE
-            self.shares[side] = min(share, most)
-            self.odds[side] = _odds_against(np.minimum(by_class, most)[classes])
+            self.shares[side], self.odds[side] = min(share, 1), _odds_against(by_class[classes])
 
     def unmatched(self, pairs: Ints) -> Doubles:
         """(pairs, 2) for each end, the odds that a node like it has no partner."""

@@ -78,7 +78,7 @@ class Alignment:
         seeds: (n, 2) the links that were given, one to one. They are links with confidence 1.
         anchors: (n, 2) the nodes that have the same IRI in both graphs, and so need no link.
         forbidden: (n, 2) the pairs that were ruled out.
-        doubted: (n, 2) the seeds that the evidence speaks against.
+        doubted: (n, 2) the given links that the evidence speaks against. If they are many, they are not in `seeds`.
         duplicates: For each graph, (n, 2) a node, and the node that stands for it because nothing tells them apart.
         modalities: The modalities that MEAformer was trained on; none if there was nothing to train on.
         embeddings: (left nodes + right nodes, modalities * width) MEAformer's embedding, a block per modality.

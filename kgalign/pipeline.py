@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -65,12 +66,13 @@ def align(
         outcome = match_collectively(problem) if settings.collective else match_as_published(problem)
         matching = time.perf_counter() - prepared - learner.seconds
 
+    known = known.after_doubting(outcome.doubted)
     model = learner.model if learner.taught else None
     return Alignment(
         left=left,
         right=right,
         settings=settings,
-        candidates=_best_candidates(problem, outcome),
+        candidates=_best_candidates(replace(problem, known=known), outcome),
         seeds=known.seeds,
         anchors=known.anchors,
         forbidden=known.forbidden,

@@ -36,7 +36,7 @@ _SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
 """A factor and an offset for the scores."""
 _PRICE_OF_SHARPENING = 0.002
 _SELF_TAUGHT = (0.78, 0.0)
-"""A scorer that has seen only its own links is too sure, both for and against."""
+"""A scorer that has seen only its own links is too sure, both for and against, unless it was cautious."""
 
 # Neighbours that vouch for each other turn a guess into a certainty. Two guards stand where no seeds can show that.
 _FLOOR, _CAUTIOUS_FLOOR = 0.07, 0.68
@@ -106,6 +106,7 @@ class Rounds:
             for _ in progress(range(_LATE_ROUNDS), "Matching with all seeds"):
                 self._round(learn=False)
             self._review_seeds()
+            self.confidence = self._confidence(self.sharpening)
 
         learned = [found for each in self.sources if isinstance(each, FactEvidence) for found in each.correspondences()]
         features = self.decoder.own_features(self.features)
@@ -148,7 +149,7 @@ class Rounds:
             return self.trust.error(self.pairs, confidence * ceiling(confidence)) + price
 
         if not len(self.trust.checks):
-            self.sharpening = _SELF_TAUGHT
+            self.sharpening = _SHARPENINGS[0] if self.cautious else _SELF_TAUGHT
         elif max(self.overlap.shares) > _NEARLY_ALL:
             self.sharpening = min(_SHARPENINGS, key=error)
         self.confidence = self._confidence(self.sharpening)

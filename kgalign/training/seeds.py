@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from kgalign.graph import Graph, Ints
 
 IriPair = tuple[str, str]
 Pair = tuple[int, int]
+_UNSOUND_SHARE, _UNSOUND_COUNT = 0.03, 10
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,13 @@ class Known:
     anchors: Ints
     forbidden: Ints
     notes: Sequence[str]
+
+    def after_doubting(self, doubted: Ints) -> "Known":
+        """A few doubts may be the run's own mistakes, and the user's word stands. Many show that seeds are unsound."""
+        if len(doubted) < max(_UNSOUND_SHARE * len(self.seeds), _UNSOUND_COUNT):
+            return self
+        note = f"So many seeds are doubted ({len(doubted):,}) that they are set aside, and their entities matched anew."
+        return replace(self, seeds=self.seeds[~np.isin(self.seeds[:, 0], doubted[:, 0])], notes=[*self.notes, note])
 
 
 def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidden: Iterable[IriPair]) -> Known:

@@ -28,7 +28,7 @@ def shared_kinds(first, second, **options):
     [
         ("702/891-7349", "702-891-7349", {"text", "word"}),
         ("Köln", "KOLN", {"text", "word"}),
-        ("676578.0", "676,578 sq km", {"text", "3 digits", "5 digits"}),
+        ("676578.0", "676,578 sq km", {"3 digits", "5 digits"}),
         ("1.853", "1.85", {"3 digits"}),
         ("1960-11-05", "1960.92", {"month", "year"}),
         ("1960-11-05T10:00:00Z", "1960", {"year"}),

@@ -115,6 +115,13 @@ def test_wrong_seeds_are_doubted_and_do_not_spread(pair):
     assert found(alignment) - EVERYONE == wrong
 
 
+def test_many_wrong_seeds_are_set_aside(pair):
+    wrong = {(iri("a", entity), iri("b", entity + 100)) for entity in range(12)}
+    alignment = align(*pair, seeds=gold(range(12, 90)) | wrong, settings=quick())
+    assert len(alignment.doubted) == 12
+    assert gold(range(12)) <= found(alignment) <= EVERYONE
+
+
 def test_forbidden_pairs_are_not_linked(pair, unseeded):
     forbidden = set(sorted(found(unseeded))[:5])
     assert not forbidden & found(align(*pair, forbidden=forbidden, settings=quick()))

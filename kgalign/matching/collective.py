@@ -35,8 +35,8 @@ _NEARLY_ALL = 0.9
 _SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
 """A factor and an offset for the scores."""
 _PRICE_OF_SHARPENING = 0.002
-_SELF_TAUGHT = (0.78, 0.0)
-"""A scorer that has seen only its own links is too sure, both for and against, unless it was cautious."""
+_UNCHECKED = (0.78, 0.0)
+"""A scorer that learns from its own links grows too sure, both for and against, unless it was cautious."""
 
 # Neighbours that vouch for each other turn a guess into a certainty. Two guards stand where no seeds can show that.
 _FLOOR, _CAUTIOUS_FLOOR = 0.07, 0.68
@@ -148,10 +148,10 @@ class Rounds:
             price = _PRICE_OF_SHARPENING * (sharpening != _SHARPENINGS[0])
             return self.trust.error(self.pairs, confidence * ceiling(confidence)) + price
 
-        if not len(self.trust.checks):
-            self.sharpening = _SHARPENINGS[0] if self.cautious else _SELF_TAUGHT
-        elif max(self.overlap.shares) > _NEARLY_ALL:
+        if len(self.trust.checks) and max(self.overlap.shares) > _NEARLY_ALL:
             self.sharpening = min(_SHARPENINGS, key=error)
+        elif not self.cautious:
+            self.sharpening = _UNCHECKED
         self.confidence = self._confidence(self.sharpening)
         return ceiling(self.confidence)
 

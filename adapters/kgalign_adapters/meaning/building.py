@@ -144,7 +144,7 @@ def _linkable(
 
 def _iri_names(statements: Statements, groups: Sequence[Mask], named: Mask) -> dict[int, str]:
     """Names for the nodes that have none. Each group is judged apart, as entities and classes differ in style."""
-    names = {}
+    names: dict[int, str] = {}
     for group in groups:
         members = group[: len(statements.iris)]
         if nameless := np.flatnonzero(members & ~named[: len(members)]).tolist():

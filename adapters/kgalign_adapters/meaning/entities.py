@@ -84,7 +84,9 @@ def instances_of(statements: Statements, types: Ints, classes: Mask, wanted: Seq
             iris[0] in vocabulary.METACLASSES
         ):  # a class need not be declared, but those of RDF and OWL are not the graph's
             found = classes.copy()
-            found[[c for c in np.flatnonzero(classes) if statements.text(c).startswith(vocabulary.BUILT_IN)]] = False
+            found[
+                [c for c in np.flatnonzero(classes).tolist() if statements.text(c).startswith(vocabulary.BUILT_IN)]
+            ] = False
         if not found.any():
             used, counts = np.unique(types[:, 1], return_counts=True)
             common = ", ".join(shorten(statements.text(c)) for c in used[np.argsort(-counts, kind="stable")[:5]])

@@ -57,7 +57,7 @@ def syntax_of(path: Path) -> RdfFormat:
 
 def graph_files(paths: Sequence[Path]) -> dict[Path, Path]:
     """The given files, and the RDF files at any depth in the given folders, each with the graph's folder."""
-    files = {}
+    files: dict[Path, Path] = {}
     for path in paths:
         if path.is_dir():
             inside = [file for file in sorted(path.rglob("*")) if _is_graph(file.relative_to(path)) and file.is_file()]

@@ -102,7 +102,7 @@ def sorted_distinct(values: Sequence[T]) -> tuple[list[T], Ints]:
     if values and isinstance(values[0], Literal):  # strings sort several times faster, and leave little to do
         order.sort(key=[value[0] for value in values].__getitem__)
     order.sort(key=values.__getitem__)
-    ordered = [values[position] for position in order]
+    ordered: list[T] = [values[position] for position in order]
     is_new = [True, *map(ne, ordered, islice(ordered, 1, None))][: len(ordered)]
     places = np.empty(len(values), np.int64)
     places[order] = np.cumsum(is_new) - 1

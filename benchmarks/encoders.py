@@ -4,7 +4,6 @@ import random
 from dataclasses import replace
 
 import numpy as np
-import torch
 from running import TASKS, graph_file, print_header, print_row
 
 from kgalign import Settings
@@ -15,7 +14,6 @@ from kgalign.progress import silent
 from kgalign_adapters import load, read_links
 
 PAIRS = 300
-CPU = torch.device("cpu")
 NAME_MODELS = ["sentence-transformers/LaBSE", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
 IMAGE_MODELS = ["facebook/dinov2-small", "microsoft/resnet-50", "google/siglip-base-patch16-224"]
 
@@ -51,8 +49,8 @@ if __name__ == "__main__":
     print_header("model", "task", "Hits@1")
     for model in NAME_MODELS:
         for name, (graphs, pairs) in samples.items():
-            print_row(model, name, hits_at_1(name_vectors(graphs, model, CPU, silent), pairs))
+            print_row(model, name, hits_at_1(name_vectors(graphs, Settings(name_model=model), silent), pairs))
     graphs, pairs = samples["emoji"]
     for model in IMAGE_MODELS:
-        pictures = picture_vectors(graphs, Settings(image_model=model), CPU, silent)
+        pictures = picture_vectors(graphs, Settings(image_model=model), silent)
         print_row(model, "emoji", hits_at_1([side.content for side in pictures], pairs))

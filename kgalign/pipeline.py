@@ -9,9 +9,10 @@ import torch
 
 from kgalign.alignment import Alignment, Candidates
 from kgalign.checkpoints import Checkpoints, NoCheckpoints
-from kgalign.errors import InputError
+from kgalign.devices import borrowed, choose_device
 from kgalign.features.duplicates import find_duplicates, merge_duplicates
 from kgalign.features.modalities import gather
+from kgalign.footprint import check_room
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.matching.collective import match_collectively
 from kgalign.matching.decoder import best_per_group
@@ -19,7 +20,8 @@ from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.published import match_as_published
 from kgalign.progress import Progress, silent
 from kgalign.rows import places_in_runs
-from kgalign.settings import Device, Settings
+from kgalign.settings import Settings
+from kgalign.spreading import Spread, on_threads
 from kgalign.training.learner import Learner
 from kgalign.training.seeds import IriPair, resolve
 
@@ -35,6 +37,7 @@ def align(
     settings: Settings | None = None,
     progress: Progress = silent,
     checkpoints: Checkpoints | None = None,
+    map: Spread | None = None,
 ) -> Alignment:
     """Find the entities that two graphs share.
 
@@ -44,16 +47,18 @@ def align(
         settings: The default preset, unless given.
         progress: Shows long steps; nothing is shown without it.
         checkpoints: Keeps the state of training, so that an interrupted run can carry on.
+        map: Where names and images are encoded and neighbours are searched: on this machine, unless given.
 
     Raises:
-        InputError: The seeds, a model or the device cannot be used.
+        InputError: The seeds, a model or the device cannot be used, or the job does not fit in memory.
     """
-    settings = settings or Settings()
+    settings, spread = settings or Settings(), map or on_threads
     device = choose_device(settings.device)
+    check_room((left, right), settings, device)
     known = resolve(left, right, seeds, forbidden)
-    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+    with borrowed(device):
         start = time.perf_counter()
-        modalities = gather(left, right, settings, device, progress)
+        modalities = gather(left, right, settings, progress, spread)
         fixed = np.concatenate([known.seeds, known.anchors])
         duplicates = find_duplicates(left, fixed[:, 0], settings), find_duplicates(right, fixed[:, 1], settings)
         graphs = merge_duplicates(left, duplicates[0]), merge_duplicates(right, duplicates[1])
@@ -62,7 +67,8 @@ def align(
 
         torch.manual_seed(settings.random_seed)
         learner = Learner(modalities, matchable, settings, device, progress, checkpoints or NoCheckpoints())
-        problem = Problem(graphs, modalities, known, matchable, learner, settings, device, progress)
+        search = spread if device.type == "cpu" else on_threads  # vectors on a card are searched there
+        problem = Problem(graphs, modalities, known, matchable, learner, settings, device, progress, search)
         outcome = match_collectively(problem) if settings.collective else match_as_published(problem)
         matching = time.perf_counter() - prepared - learner.seconds
 
@@ -79,7 +85,7 @@ def align(
         doubted=outcome.doubted,
         duplicates=duplicates,
         modalities=model.modalities if model else (),
-        embeddings=learner.embedding.cpu().numpy(),
+        embeddings=learner.surrender(),
         modality_weights=learner.weights.cpu().numpy(),
         weights={name: weight.cpu().numpy() for name, weight in model.state_dict().items()} if model else {},
         correspondences=outcome.correspondences,
@@ -87,13 +93,6 @@ def align(
         notes=[*known.notes, *modalities.notes, *learner.notes],
         seconds={"features": prepared - start, "training": learner.seconds, "matching": matching},
     )
-
-
-def choose_device(wanted: Device) -> torch.device:
-    """CUDA if it is wanted or, for "auto", if there is one."""
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise InputError("The device cuda was asked for, but torch sees no CUDA device here.")
-    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _matchable(graph: Graph, duplicates: Ints) -> Mask:

@@ -23,6 +23,7 @@ class Settings:
     threshold: float = 0.75
     many: bool = False
     device: Device = "auto"
+    memory_limit: float = 0
     random_seed: int = 0
 
     # Features
@@ -46,6 +47,7 @@ class Settings:
     epochs: int = 4
     min_steps: int = 80
     batch_size: int = 512
+    fan_out: int = 8
     accumulation: int = 1
     learning_rate: float = 5e-3
     weight_decay: float = 1e-4
@@ -102,6 +104,7 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "epochs": 250,
         "min_steps": 0,
         "batch_size": 3500,
+        "fan_out": 0,
         "learning_rate": 5e-4,
         "held_out": 0.1,
         "patience": 50,
@@ -118,6 +121,7 @@ _RANGES: Mapping[str, tuple[float, float]] = {
     "dropout": (0, 0.9),
     "temperature": (0.02, math.inf),  # exp(1 / temperature) must fit a float32, with room for sums
     "epochs": (0, math.inf),
+    "fan_out": (0, math.inf),
     "min_steps": (0, math.inf),
     "warm_up": (0, 1),
     "held_out": (0, 0.5),

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kgalign_adapters.cluster import ray_cluster
     from kgalign_adapters.images.downloads import Downloads
     from kgalign_adapters.link_files import read_links
     from kgalign_adapters.meaning.choices import Choices, Role
@@ -18,6 +19,7 @@ __all__ = [
     "export",
     "load",
     "open_run",
+    "ray_cluster",
     "read_links",
     "save",
     "save_run",
@@ -32,6 +34,7 @@ _MODULES = {
     "export": "ways_out",
     "load": "ways_in",
     "open_run": "runs",
+    "ray_cluster": "cluster",
     "read_links": "link_files",
     "save": "ways_out",
     "save_run": "runs",

@@ -48,6 +48,7 @@ Replay = Annotated[bool | None, _option("--replay/--no-replay", None, "Train aga
 NameModel = Annotated[str | None, _option("--name-model", "MODEL", "A sentence encoder's hub name or folder.", _METHOD)]
 ImageModel = Annotated[str | None, _option("--image-model", "MODEL", "An image encoder's hub name or folder.", _METHOD)]
 Device = Annotated[str | None, _option("--device", "auto|cpu|cuda", "auto takes CUDA if there is one.", _METHOD)]
+Ray = Annotated[str | None, _option("--ray", "ADDRESS", "Encode and search on this Ray cluster.", _METHOD)]
 RandomSeed = Annotated[
     int | None, _option("--random-seed", "N", "The same number gives the same links on a CPU.", _METHOD)
 ]
@@ -72,6 +73,7 @@ def align(
     name_model: NameModel = None,
     image_model: ImageModel = None,
     device: Device = None,
+    ray: Ray = None,
     random_seed: RandomSeed = None,
     images: reading.Images = None,
     strict: reading.Strict = False,
@@ -127,4 +129,5 @@ def align(
         output=output,
         folder=run,
         overwrite=overwrite,
+        ray=ray,
     ).run()

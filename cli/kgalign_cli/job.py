@@ -3,10 +3,10 @@
 import errno
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -41,6 +41,9 @@ from kgalign_cli.pages.report import samples, write_report
 from kgalign_cli.reading import ReadingOptions, read_sides
 from kgalign_cli.summary import summarise
 
+if TYPE_CHECKING:
+    from kgalign.spreading import Spread
+
 _THUMBNAIL_SHARE = 0.02
 """The share of a run's time that may go into shrinking large pictures, beyond those that the report shows."""
 
@@ -68,6 +71,7 @@ class Job:
     output: str | None
     folder: Path | None
     overwrite: bool
+    ray: str | None
     seconds: dict[str, float] = field(default_factory=dict)
 
     def run(self) -> None:
@@ -75,12 +79,12 @@ class Job:
         seeds = self._read_seeds()
         previous = Run(self.previous) if self.previous else None
         carried = previous.decisions() if previous else []
-        with workspace(self.folder) as space, _resuming_advice(space):
+        with workspace(self.folder) as space, _resuming_advice(space), self._cluster() as spread:
             own = read_decisions(space.folder)
             with console.progress_display() as progress:
                 inputs = self._read(seeds, previous, carried, progress)
                 if space.begin(inputs.request, overwrite=self.overwrite):
-                    self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress)
+                    self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress, spread)
                 else:
                     console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
             run = Run(space.folder)
@@ -98,6 +102,13 @@ class Job:
         if self.folder:
             check_folder(self.folder, overwrite=self.overwrite)
         check_outputs(self.output, self.folder, graphs=graphs, others=others, previous=self.previous)
+
+    def _cluster(self) -> AbstractContextManager["Spread | None"]:
+        if self.ray is None:
+            return nullcontext()
+        from kgalign_adapters.cluster import ray_cluster
+
+        return ray_cluster(self.ray, self.settings.device)
 
     def _read_seeds(self) -> list[IriPair]:
         seeds = read_links(self.seeds) if self.seeds else []
@@ -118,10 +129,12 @@ class Job:
         bad_lines = [line for reading in readings for line in reading.bad_lines]
         return _Inputs((left, right), bad_lines, seeds, previous, carried, request)
 
-    def _make(self, space: Workspace, inputs: _Inputs, decisions: list[Decision], progress: Progress) -> None:
+    def _make(
+        self, space: Workspace, inputs: _Inputs, decisions: list[Decision], progress: Progress, spread: "Spread | None"
+    ) -> None:
         """Align, and put the result in the run folder."""
         pictures = [PictureLog(graph) for graph in inputs.graphs]
-        alignment = self._align(space, inputs, decisions, pictures, progress)
+        alignment = self._align(space, inputs, decisions, pictures, progress, spread)
         facts: dict[str, Any] = {"request": inputs.request, "decisions_used": len(decisions)}
         with staged(space.folder) as draft:
             if inputs.previous:
@@ -149,6 +162,7 @@ class Job:
         decisions: list[Decision],
         pictures: list[PictureLog],
         progress: Progress,
+        spread: "Spread | None",
     ) -> Alignment:
         with self._timed("loading torch"):
             from kgalign.pipeline import align
@@ -165,6 +179,7 @@ class Job:
             settings=self.settings,
             progress=progress,
             checkpoints=checkpoints,
+            map=spread,
         )
         if checkpoints.resumed:
             console.say("Training carried on from the interrupted run's checkpoints.")

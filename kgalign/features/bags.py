@@ -7,25 +7,34 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from kgalign.graph import Graph, Ints
+from kgalign.graph import Floats, Graph, Ints
 from kgalign.rows import first_per_node
 
 
 def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:
     """The matrix that sums `weights` at each (row, column)."""
     data = np.broadcast_to(np.asarray(weights, np.float32), np.shape(rows)).copy()
-    return csr_array((data, (rows, columns)), shape=shape)
+    return csr_array((data, (np.asarray(rows, np.int32), np.asarray(columns, np.int32))), shape=shape)
+
+
+def identity(size: int) -> csr_array:
+    """The unit matrix."""
+    return sparse.eye_array(size, dtype=np.float32, format="csr")
+
+
+def with_values(matrix: csr_array, values: Floats) -> csr_array:
+    """Other values at the same entries."""
+    return csr_array((np.ascontiguousarray(values), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def presence(matrix: csr_array) -> csr_array:
     """1 wherever the matrix has an entry."""
-    return csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return with_values(matrix, np.ones_like(matrix.data))
 
 
 def scale_rows(matrix: csr_array, factors: ArrayLike) -> csr_array:
     """Each row times its factor."""
-    data = matrix.data * np.repeat(np.asarray(factors, np.float32), np.diff(matrix.indptr))
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return with_values(matrix, matrix.data * np.repeat(np.asarray(factors, np.float32), np.diff(matrix.indptr)))
 
 
 def unit_rows(matrix: csr_array) -> csr_array:

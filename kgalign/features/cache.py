@@ -4,18 +4,20 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from kgalign.errors import InputError
 from kgalign.graph import Floats
 
 T = TypeVar("T")
+Halves = NDArray[np.float16]
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -43,7 +45,7 @@ class VectorCache:
     def __init__(self, encoder: str) -> None:
         self.path = cache_folder() / "vectors" / f"{digest(encoder.encode()).hex()}.sqlite"
 
-    def get(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, Halves]:
         """The vectors that are stored and intact."""
 
         def select(database: sqlite3.Connection) -> list[tuple[bytes, bytes, int]]:
@@ -51,7 +53,7 @@ class VectorCache:
 
         return {key: _unpack(blob) for key, blob, check in self._transact(select) if zlib.crc32(blob) == check}
 
-    def put(self, keys: Sequence[bytes], vectors: Floats) -> dict[bytes, Floats]:
+    def put(self, keys: Sequence[bytes], vectors: Iterable[Floats]) -> dict[bytes, Halves]:
         """Store a batch, and return it rounded as `get` will, so that a first run equals a second."""
         blobs = {key: vector.astype("<f2").tobytes() for key, vector in zip(keys, vectors, strict=True)}
         rows = [(key, blob, zlib.crc32(blob)) for key, blob in blobs.items()]
@@ -71,5 +73,5 @@ class VectorCache:
             raise InputError(f"Cannot use the cache {self.path}: {error}. KGALIGN_CACHE sets its folder.") from error
 
 
-def _unpack(blob: bytes) -> Floats:
-    return np.frombuffer(blob, "<f2").astype(np.float32)
+def _unpack(blob: bytes) -> Halves:
+    return np.frombuffer(blob, "<f2")

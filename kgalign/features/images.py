@@ -3,10 +3,10 @@
 import inspect
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -14,18 +14,24 @@ from PIL import Image, ImageChops, ImageOps
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign.features.cache import VectorCache, digest, model_identity
+from kgalign.devices import batch_size, choose_device, half_precision
+from kgalign.features.cache import Halves, VectorCache, digest, model_identity
 from kgalign.features.pretrained import load_model, mean_by_node
 from kgalign.graph import Floats, Graph, MissingImage, Vectors
 from kgalign.progress import Progress
 from kgalign.rows import first_per_node
 from kgalign.settings import Settings
+from kgalign.spreading import Spread, on_threads
+
+T = TypeVar("T")
 
 IMAGES_PER_NODE = 3
 PLACEHOLDER_USES = 6
 """A picture that this many entities of one graph share says nothing about any of them."""
 
-_BATCH = 32
+_BATCH = 16
+_LOOKED_UP = 64
+_BYTES_PER_PIXEL = 512
 _THUMBNAIL = 8
 _THUMBNAIL_WIDTH = 3 * _THUMBNAIL**2
 
@@ -39,11 +45,14 @@ class Pictures(NamedTuple):
 
 
 def picture_vectors(
-    graphs: Sequence[Graph], settings: Settings, device: torch.device, progress: Progress
+    graphs: Sequence[Graph], settings: Settings, progress: Progress, spread: Spread = on_threads
 ) -> list[Pictures]:
     """For each graph, the mean vectors of every pictured node's best images."""
-    encoder = ImageEncoder(settings, device, progress)
-    sides = [_keys_by_node(graph, encoder, progress) for graph in graphs]
+    encoder = ImageEncoder(settings, progress, spread)
+    try:
+        sides = [_keys_by_node(graph, encoder, progress) for graph in graphs]
+    finally:
+        _model.cache_clear()
     placeholders = {
         key for uses, _ in sides for key, count in Counter(key for _, key in uses).items() if count >= PLACEHOLDER_USES
     }
@@ -74,63 +83,82 @@ def square(file: bytes, size: int, *, trim: bool) -> Image.Image:
 class ImageEncoder:
     """Encodes files through the cache into `vectors`: the model's output, then a small thumbnail."""
 
-    def __init__(self, settings: Settings, device: torch.device, progress: Progress) -> None:
-        self.settings, self.device, self.progress = settings, device, progress
+    def __init__(self, settings: Settings, progress: Progress, spread: Spread) -> None:
+        self.settings, self.progress, self.spread = settings, progress, spread
         identity = model_identity(settings.image_model)
         self.cache = VectorCache(f"image {identity} {settings.image_size} {settings.trim_images}")
-        self.vectors: dict[bytes, Floats] = {}
+        self.vectors: dict[bytes, Halves] = {}
+        self.loaded = False
 
     def add(self, files: Iterable[bytes | MissingImage]) -> list[bytes | MissingImage]:
         """For each file, its key in `vectors`."""
         keys: list[bytes | MissingImage] = []
-        remaining = iter(files)
-        while batch := list(islice(remaining, _BATCH)):
-            by_key = {digest(file): file for file in batch if isinstance(file, bytes)}
-            self.vectors |= self.cache.get(list(by_key))
-            self._encode({key: file for key, file in by_key.items() if key not in self.vectors})
-            keys += [digest(file) if isinstance(file, bytes) else file for file in batch]
+        size = batch_size(choose_device(self.settings.device), _BATCH, _BYTES_PER_PIXEL * self.settings.image_size**2)
+        for encoded in self.spread(partial(_encode, self.settings), _batched(self._new(files, keys), size)):
+            self.vectors |= self.cache.put(list(encoded), list(encoded.values()))
         unreadable = MissingImage("not a readable picture")
         return [key if isinstance(key, MissingImage) or key in self.vectors else unreadable for key in keys]
 
-    @torch.no_grad()
-    def _encode(self, files: dict[bytes, bytes]) -> None:
-        squares = {}
-        for key, file in files.items():
-            try:
-                squares[key] = np.asarray(square(file, self.settings.image_size, trim=self.settings.trim_images))
-            except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-                continue
-        if squares:
-            pixels = torch.from_numpy(np.stack(list(squares.values()))).to(self.device).permute(0, 3, 1, 2) / 255
-            thumbnails = functional.adaptive_avg_pool2d(pixels, _THUMBNAIL).flatten(1) - 0.5
-            vectors = torch.cat([functional.normalize(self._model(pixels)), thumbnails], 1)
-            self.vectors |= self.cache.put(list(squares), vectors.cpu().numpy())
+    def _new(self, files: Iterable[bytes | MissingImage], keys: list[bytes | MissingImage]) -> Iterator[bytes]:
+        """The files that the cache lacks, each once. The keys of all files are appended to `keys`."""
+        seen = set(self.vectors)
+        for batch in _batched(files, _LOOKED_UP):
+            keys += [digest(file) if isinstance(file, bytes) else file for file in batch]
+            fresh = {key: file for file in batch if isinstance(file, bytes) and (key := digest(file)) not in seen}
+            seen.update(fresh)
+            self.vectors |= self.cache.get(list(fresh))
+            new = [file for key, file in fresh.items() if key not in self.vectors]
+            if new and not self.loaded:  # here, so that a bad model is named before any work is handed out
+                load_model("image", self.settings.image_model, partial(_model, self.settings), self.progress)
+                self.loaded = True
+            yield from new
 
-    @cached_property
-    def _model(self) -> Callable[[Tensor], Tensor]:
-        return load_model("image", self.settings.image_model, self._load, self.progress)
 
-    def _load(self) -> Callable[[Tensor], Tensor]:
-        """A function from pixels in [0, 1] to the model's pooled last layer."""
-        from transformers import AutoModel
-        from transformers.image_processing_base import ImageProcessingMixin
+def _batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
-        name, size = self.settings.image_model, self.settings.image_size
-        model = AutoModel.from_pretrained(name, dtype=torch.float32)
-        tower = getattr(model, "vision_model", model).to(self.device).eval()
-        config, _ = ImageProcessingMixin.get_image_processor_dict(name)
-        mean, deviation = (
-            torch.tensor(config[key]).view(-1, 1, 1).to(self.device) for key in ("image_mean", "image_std")
-        )
-        resizable = "interpolate_pos_encoding" in inspect.signature(tower.forward).parameters
-        options = {"interpolate_pos_encoding": True} if resizable else {}
 
-        def encode(pixels: Tensor) -> Tensor:
+@torch.no_grad()
+def _encode(settings: Settings, files: Sequence[bytes]) -> dict[bytes, Floats]:
+    """The vectors of the readable files, by key."""
+    squares = {}
+    for file in files:
+        try:
+            squares[digest(file)] = np.asarray(square(file, settings.image_size, trim=settings.trim_images))
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+            continue
+    if not squares:
+        return {}
+    device = choose_device(settings.device)
+    pixels = torch.from_numpy(np.stack(list(squares.values()))).to(device).permute(0, 3, 1, 2) / 255
+    thumbnails = functional.adaptive_avg_pool2d(pixels, _THUMBNAIL).flatten(1) - 0.5
+    vectors = torch.cat([functional.normalize(_model(settings)(pixels)), thumbnails], 1)
+    return dict(zip(squares, vectors.cpu().numpy(), strict=True))
+
+
+@lru_cache(maxsize=1)
+def _model(settings: Settings) -> Callable[[Tensor], Tensor]:
+    """A function from pixels in [0, 1] to the model's pooled last layer, loaded once in each process."""
+    from transformers import AutoModel
+    from transformers.image_processing_base import ImageProcessingMixin
+
+    name, size, device = settings.image_model, settings.image_size, choose_device(settings.device)
+    model = AutoModel.from_pretrained(name, dtype=torch.float32)
+    tower = getattr(model, "vision_model", model).to(device).eval()
+    config, _ = ImageProcessingMixin.get_image_processor_dict(name)
+    mean, deviation = (torch.tensor(config[key]).view(-1, 1, 1).to(device) for key in ("image_mean", "image_std"))
+    resizable = "interpolate_pos_encoding" in inspect.signature(tower.forward).parameters
+    options = {"interpolate_pos_encoding": True} if resizable else {}
+
+    def encode(pixels: Tensor) -> Tensor:
+        with half_precision(device):
             pooled: Tensor = tower(pixel_values=(pixels - mean) / deviation, **options).pooler_output
-            return pooled.flatten(1)
+        return pooled.flatten(1).float()
 
-        encode(torch.ones(1, 3, size, size, device=self.device))  # a model of the wrong kind fails here
-        return encode
+    encode(torch.ones(1, 3, size, size, device=device))  # a model of the wrong kind fails here
+    return encode
 
 
 def _keys_by_node(

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-import torch
 from scipy import sparse
 from scipy.sparse import csr_array
 
+from kgalign import storage
 from kgalign.errors import InputError
 from kgalign.features import bags
 from kgalign.features.images import picture_vectors
@@ -18,8 +18,10 @@ from kgalign.features.text import grams
 from kgalign.graph import Floats, Graph, Vectors
 from kgalign.progress import Progress
 from kgalign.settings import Settings
+from kgalign.spreading import Spread, on_threads
 
 MODALITIES = ("graph", "relation", "attribute", "image", "name", "characters")
+_SAMPLE = 10_000
 
 
 @dataclass
@@ -40,16 +42,21 @@ class Modalities:
         }
 
     def _filled(self, sides: Sequence[Vectors], random: np.random.Generator) -> Floats:
-        known = np.concatenate([side.values for side in sides])
-        present = np.zeros(sum(self.sizes), bool)
-        present[np.r_[sides[0].nodes, sides[1].nodes + self.sizes[0]]] = True
-        filled = np.empty((len(present), known.shape[1]), np.float32)
-        filled[present] = known
-        filled[~present] = unit(random.normal(known.mean(0), known.std(0), filled[~present].shape).astype(np.float32))
+        filled = storage.zeros(sum(self.sizes), sides[0].values.shape[1])
+        present = np.zeros(len(filled), bool)
+        for side, offset in zip(sides, (0, self.sizes[0]), strict=True):
+            filled[side.nodes + offset], present[side.nodes + offset] = side.values, True
+        known = filled[np.flatnonzero(present)[:: present.sum() // _SAMPLE + 1]]
+        mean, deviation = known.mean(0), known.std(0)
+        absent = np.flatnonzero(~present)
+        for rows in (absent[block] for block in storage.blocks(len(absent))):
+            filled[rows] = unit(mean + deviation * random.standard_normal((len(rows), len(mean)), np.float32))
         return filled
 
 
-def gather(left: Graph, right: Graph, settings: Settings, device: torch.device, progress: Progress) -> Modalities:
+def gather(
+    left: Graph, right: Graph, settings: Settings, progress: Progress, spread: Spread = on_threads
+) -> Modalities:
     """Everything that `settings` allows and both graphs have."""
     graphs = (left, right)
     found = Modalities((len(left), len(right)))
@@ -75,7 +82,7 @@ def gather(left: Graph, right: Graph, settings: Settings, device: torch.device, 
         keys = bags.presence(bags.predicate_bags(graphs, bags.attribute_uses))
         found.bags["attribute"] = bags.commonest(keys, settings.bag_size)
     if "image" not in given and usable("image", "image links", lambda graph: len(graph.images)):
-        pictures = dict(zip(graphs, picture_vectors(graphs, settings, device, progress), strict=True))
+        pictures = dict(zip(graphs, picture_vectors(graphs, settings, progress, spread), strict=True))
         for graph, side in pictures.items():
             if side.missing:
                 reasons = "; ".join(f"{reason} ({count:,})" for reason, count in side.missing.most_common())
@@ -84,7 +91,7 @@ def gather(left: Graph, right: Graph, settings: Settings, device: torch.device, 
             found.vectors["image"] = [pictures[graph].content for graph in graphs]
             found.vectors["colours"] = [pictures[graph].colours for graph in graphs]
     if "name" not in given and usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum()):
-        found.vectors["name"] = name_vectors(graphs, settings.name_model, device, progress)
+        found.vectors["name"] = name_vectors(graphs, settings, progress, spread)
     if "name" in found.vectors and len(left.names) and len(right.names):
         found.bags["characters"] = bags.unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
     sources = {"auto", *found.vectors, *["value"] * all(len(graph.attributes) for graph in graphs)}

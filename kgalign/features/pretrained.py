@@ -4,8 +4,11 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from kgalign import storage
 from kgalign.errors import InputError
+from kgalign.features.cache import Halves
 from kgalign.graph import Floats, Ints, Vectors
 from kgalign.progress import Progress
 
@@ -40,9 +43,13 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def mean_by_node(nodes: Ints, vectors: list[Floats]) -> Vectors:
+def mean_by_node(nodes: Ints, vectors: list[Halves]) -> Vectors:
     """The unit mean of each node's unit vectors, given one ascending node per vector."""
-    if not vectors:
-        return Vectors(nodes, np.empty((0, 0), np.float32))
     distinct, starts = np.unique(nodes, return_index=True)
-    return Vectors(distinct, unit(np.add.reduceat(unit(np.stack(vectors)), starts)))
+    means, bounds = storage.zeros(len(distinct), len(vectors[0]) if vectors else 0), np.append(starts, len(nodes))
+    for rows in storage.blocks(len(distinct)):
+        own = bounds[rows.start : rows.stop + 1]
+        block = unit(np.array(vectors[own[0] : own[-1]], np.float32))
+        sums = csr_array((np.ones(len(block), np.float32), np.arange(len(block)), own - own[0])) @ block
+        means[rows] = unit(sums)
+    return Vectors(distinct, means)

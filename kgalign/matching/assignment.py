@@ -12,6 +12,7 @@ and the pair's odds are w u v.
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from kgalign.graph import Ints
@@ -22,10 +23,11 @@ SWEEPS = 20
 MAX_SCORE = 25.0
 """Scores are squeezed below this, so that a row's sum still holds its small terms."""
 _NEGLIGIBLE = -7.0
+_UNDERFLOW = 700.0
 
 
 class Assignment(NamedTuple):
-    """For each pair: its probability, and the log of u and of v."""
+    """For each pair: its probability, and u and v."""
 
     confidence: Doubles
     free: tuple[Doubles, Doubles]
@@ -33,20 +35,26 @@ class Assignment(NamedTuple):
 
 def assign(pairs: Pairs, scores: Doubles, *, sweeps: int = SWEEPS) -> Assignment:
     """With no sweeps, columns do not compete: each row gets a softmax with "none", in the order of its scores."""
-    weights = np.exp(scores - np.logaddexp(0, scores - MAX_SCORE))
-    u, v = _free(weights, pairs.left), np.ones(len(pairs))
+    weights = 1 / (np.exp(np.minimum(-scores, _UNDERFLOW)) + np.exp(-MAX_SCORE))
+    lefts, rights = pairs.shape
+    u, v = _free(weights, pairs.left, lefts), np.ones(len(pairs))
     if sweeps:
-        live = scores > _NEGLIGIBLE
+        live = np.flatnonzero(scores > _NEGLIGIBLE)
         w, left, right, live_u = weights[live], pairs.left[live], pairs.right[live], u[live]
         for _ in range(sweeps):
-            live_u = _free(w * _free(w * live_u, right), left)
+            live_u = _free(w * _free(w * live_u, right, rights), left, lefts)
         u[:], u[live] = 0, live_u
-        v = _free(weights * u, pairs.right)
-        u = _free(weights * v, pairs.left)
+        v = _free(weights * u, pairs.right, rights)
+        u = _free(weights * v, pairs.left, lefts)
     odds = weights * u * v
-    return Assignment(odds / (1 + odds), (np.log(u), np.log(v)))
+    return Assignment(odds / (1 + odds), (u, v))
 
 
-def _free(claims: Doubles, nodes: Ints) -> Doubles:
-    others: Doubles = np.maximum(np.bincount(nodes, claims)[nodes] - claims, 0)
-    return 1 / (1 + others)
+@njit(cache=True, nogil=True, error_model="numpy")
+def _free(claims: Doubles, nodes: Ints, count: int) -> Doubles:
+    sums, free = np.zeros(count), np.empty_like(claims)
+    for index in range(len(claims)):
+        sums[np.uint64(nodes[index])] += claims[index]
+    for index in range(len(claims)):
+        free[index] = 1 / (1 + max(sums[np.uint64(nodes[index])] - claims[index], 0.0))
+    return free

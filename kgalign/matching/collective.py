@@ -9,10 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from kgalign.alignment import no_pairs
-from kgalign.graph import Ints
+from kgalign.graph import Ints, Mask
 from kgalign.matching.assignment import Doubles
 from kgalign.matching.decoder import Decoder, Examples
 from kgalign.matching.evidence import FactEvidence
@@ -55,7 +54,7 @@ def match_collectively(problem: Problem) -> Outcome:
     """Decide whether there is anything to start from, and if so run the rounds."""
     known, settings = problem.known, problem.settings
     random = np.random.default_rng(settings.random_seed)
-    sources = gather_sources(problem.graphs, problem.modalities, settings, problem.device, random)
+    sources = gather_sources(problem, random)
     first, cautious = no_pairs(), False
     if len(known.seeds) < ENOUGH_SEEDS or settings.seed_from != "auto":
         views = [view for view in sources if isinstance(view, View) and settings.seed_from in ("auto", view.family)]
@@ -81,7 +80,7 @@ class Rounds:
         self.views = [view for view in sources if isinstance(view, View)]
         self.overlap = Overlap(problem.graphs, self.views)
         self.sources = [*sources, self.overlap]
-        blank = (torch.zeros(size, 1, device=problem.device) for size in problem.shape)
+        blank = [torch.zeros(size, 1, device=problem.device) for size in problem.shape]
         self.decoder = Decoder(self._with_meaformer(*blank), problem.matchable, problem.device, collective=True)
         self.trust = Trust(problem.known, problem.settings.held_out, random)
         # `latest` is the last round's result; `belief` follows it with some inertia, and is what evidence rests on.
@@ -109,17 +108,21 @@ class Rounds:
             self.confidence = self._confidence(self.sharpening)
 
         learned = [found for each in self.sources if isinstance(each, FactEvidence) for found in each.correspondences()]
-        features = self.decoder.own_features(self.features)
+        features = self.features.own()
         return Outcome(self.pairs, self.confidence * ceiling, features, basis, self.trust.doubted, learned)
 
     def _round(self, *, learn: bool = True) -> None:
         problem, decoder, trust = self.problem, self.decoder, self.trust
         kept = np.concatenate([trust.fixed, self.latest.above(0), self.belief.above(0)])
-        self.pairs, self.features = pairs, features = decoder.describe(self.belief, kept, problem.known.forbidden)
         absent = [] if problem.learner.taught else [_MEAFORMER]
+        examples = self._examples(absent) if learn else None
+        free = self._free(examples.pairs if examples else no_pairs())
+        vars(self).pop("features", None)  # the last round's, which would double the peak
+        self.features = features = decoder.describe(self.belief, kept, problem.known.forbidden, free)
+        self.pairs = pairs = features.pairs
         self.scores = decoder.score(features, absent)
-        if learn:
-            decoder.fit(pairs, features, trust.favour(pairs, self.scores), self._examples(absent))
+        if examples:
+            decoder.fit(features, trust.favour(pairs, self.scores), examples)
             self.scores = decoder.score(features, absent)
             self._review_seeds()
         self.confidence = self._confidence(self.sharpening)
@@ -129,6 +132,12 @@ class Rounds:
         self.belief = self.belief.moved_towards(self.latest, _CAUTIOUS_FLOOR if self.cautious else _FLOOR)
         if learn and not self.cautious:
             self.overlap.estimate(self.latest, problem.outside(trust.fixed), trust.checks)
+
+    def _free(self, examples: Ints) -> tuple[Mask, Mask]:
+        """The nodes that are still looking. The examples are, since they are also shown without their partner."""
+        left, right = (mass < SURE for mass in self.belief.masses)
+        left[examples[:, 0]] = right[examples[:, 1]] = True
+        return left, right
 
     def _confidence(self, sharpening: tuple[float, float]) -> Doubles:
         scores = self.trust.favour(self.pairs, self.scores * sharpening[0] + sharpening[1])
@@ -180,9 +189,8 @@ class Rounds:
         embeddings = self.problem.learner.teach("Training MEAformer", self.taught, no_pairs())
         self.decoder.sources = self._with_meaformer(*embeddings)
 
-    def _with_meaformer(self, *embeddings: torch.Tensor) -> list[Source]:
-        left, right = map(functional.normalize, embeddings)
-        return [*self.sources, DenseView(_MEAFORMER, _MEAFORMER, left, right)]
+    def _with_meaformer(self, left: torch.Tensor, right: torch.Tensor) -> list[Source]:
+        return [*self.sources, DenseView(_MEAFORMER, _MEAFORMER, left, right, self.problem.spread)]
 
     def _basis(self, ceiling: float) -> str:
         if held_out := len(self.trust.held_out):

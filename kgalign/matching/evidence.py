@@ -12,51 +12,67 @@ both and does not agree has a conflict.
 """
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 
 from kgalign.alignment import Correspondence
-from kgalign.features.bags import counts
+from kgalign.features.bags import counts, identity, presence
 from kgalign.features.facts import Facts
 from kgalign.graph import Floats, Ints
-from kgalign.matching.kernels import sampled_product, top_of_product
-from kgalign.matching.pairs import Belief, Pairs, Source
+from kgalign.matching.assignment import Doubles
+from kgalign.matching.kernels import Layers, positions, sampled_product, top_of_product
+from kgalign.matching.pairs import Belief, Named, Pairs, Shortlists, Source
+from kgalign.rows import places_in_runs
 
-PROPOSALS = 12
+PROPOSALS = 16
 _MAX_PROPOSING_PAIRS = 2500
 _MIN_PROPOSING_RATE = 0.002
 _KEY_AGREEMENT = 0.85
+_NEGLIGIBLE_STRENGTH = 0.002
+_RELATIONS_PER_ANCHOR = 256
+"""Every group of an anchor is paired with every group of its partner, so only the commonest relations take part."""
 
 
 class Groups:
-    """One graph's facts by (anchor, relation). The matrices are (nodes, groups) unless named otherwise."""
+    """One graph's facts by (anchor, relation).
+
+    Attributes:
+        by_anchor: (nodes, groups) membership, where several ways to one anchor count as one.
+        by_relation: The same entries, scaled so that products are cosines, per relation.
+        members: The transpose of `by_relation`.
+        uses: (anchors, relations) with an entry for each group, in order.
+        unique: Whether a relation gives nearly every node a value of its own.
+    """
 
     def __init__(self, facts: Facts, anchors: int) -> None:
-        nodes, relations, anchor = facts.table.T
-        self.facts, kinds = facts, max(len(facts.relations), 1)
-        codes, group, sizes = np.unique(anchor * kinds + relations, return_inverse=True, return_counts=True)
-        self.anchor, self.relation = np.divmod(codes, kinds)
-        self.size = sizes.astype(np.float32)
-        shape = (facts.nodes, len(codes))
-        per_anchor, per_relation = _repeats(nodes * anchors + anchor), _repeats(nodes * kinds + relations)
-        self.members = counts(group, nodes, shape[::-1])
-        self.by_anchor = counts(nodes, group, shape, per_anchor**-0.5)  # several ways to one anchor count as one
-        self.by_relation = counts(nodes, group, shape, per_relation**-0.5)  # products are cosines, per relation
-        self.to_anchors = counts(np.arange(len(codes)), self.anchor, (len(codes), anchors))
-        self._shares = 1 / per_relation
-        # Whether a relation gives nearly every node a value of its own.
+        self.relations, self.serial, kinds = facts.relations, facts.serial, max(len(facts.relations), 1)
+        nodes, relations, anchor = _pairable(facts.table, (anchors, kinds)).T
+        self.uses = counts(anchor, relations, (anchors, kinds))
+        self.anchor, self.relation = self.uses.tocoo(copy=False).coords
+        self.size = self.uses.data
+        group, shape = positions(self.uses, anchor, relations), (facts.nodes, self.uses.nnz)
+        self.by_anchor = counts(nodes, group, shape, _repeats(nodes, anchor, (facts.nodes, anchors)) ** -0.5)
+        self.by_relation = counts(nodes, group, shape, _repeats(nodes, relations, (facts.nodes, kinds)) ** -0.5)
+        self.members = self.by_relation.T.tocsr()
         self.unique = np.bincount(self.relation, minlength=kinds) >= 0.9 * np.bincount(relations, minlength=kinds)
 
-    def by_scarcity(self, mass: Floats) -> csr_array:
-        """`by_anchor` over the root of the group's size, not counting other members that have found their partner."""
-        nodes, groups = self.by_anchor.tocoo(copy=False).coords
-        free = (self.members @ (1 - mass))[groups] + mass[nodes]
-        return csr_array((self.by_anchor.data / np.sqrt(free), groups, self.by_anchor.indptr), self.by_anchor.shape)
+    @property
+    def to_anchors(self) -> csr_array:
+        """(groups, anchors)"""
+        return counts(np.arange(len(self.anchor)), self.anchor, (len(self.anchor), self.uses.shape[0]))
+
+    def layers(self, mass: Floats) -> Layers:
+        """`by_anchor` twice; that over the root of the group's size; and `by_relation`.
+
+        The size does not count other members that have found their partner.
+        """
+        plain, groups = self.by_anchor.data, self.by_anchor.indices
+        free = (presence(self.members) @ (1 - mass))[groups] + np.repeat(mass, np.diff(self.by_anchor.indptr))
+        return Layers(self.by_anchor, np.stack([plain, plain, plain / np.sqrt(free), self.by_relation.data], 1))
 
     def comparable(self, anchor_mass: Floats) -> csr_array:
         """(nodes, relations) the share of a node's facts whose anchors could be seen to agree."""
-        nodes, relations, anchors = self.facts.table.T
-        return counts(nodes, relations, (self.facts.nodes, len(self.unique)), self._shares * anchor_mass[anchors])
+        shape = len(self.relation), len(self.unique)
+        return self.by_relation.power(2) @ counts(np.arange(shape[0]), self.relation, shape, anchor_mass[self.anchor])
 
 
 class FactEvidence(Source):
@@ -66,91 +82,85 @@ class FactEvidence(Source):
         """With `shared_anchors`, the graphs have that many anchors in common; without, anchors are their nodes."""
         self.family, self.shared_anchors = family, shared_anchors
         self.left, self.right = (Groups(facts, shared_anchors or facts.nodes) for facts in (left, right))
+        self.adjacency = (
+            [] if shared_anchors else [side.by_anchor @ side.to_anchors for side in (self.left, self.right)]
+        )
 
     def learn(self, belief: Belief) -> None:
         self.belief = belief
         left, right, matched = self.left, self.right, belief.matched
         if self.shared_anchors:
-            anchors, masses = (
-                sparse.eye_array(self.shared_anchors, format="csr"),
-                [np.ones(self.shared_anchors, np.float32)] * 2,
-            )
+            anchors, masses = identity(self.shared_anchors), [np.ones(self.shared_anchors, np.float32)] * 2
         else:
             anchors, masses = belief.matrix, list(belief.masses)
-        self.groups = groups = (left.to_anchors @ anchors @ right.to_anchors.T).tocsr().astype(np.float32)
+        groups = left.to_anchors @ (anchors @ right.to_anchors.T.tocsr())
         first, second = groups.tocoo(copy=False).coords
-        weight, width = groups.data, len(right.unique)
-        codes, pool = np.unique(left.relation[first] * width + right.relation[second], return_inverse=True)
-        self.relations = Pairs(*np.divmod(codes, width), (len(left.unique), width))
+        self.relations = Pairs.of(left.uses.T.tocsr() @ (anchors @ right.uses))
+        weight, pool = groups.data, positions(self.relations.pattern, left.relation[first], right.relation[second])
+
+        def pooled(amounts: Floats) -> Doubles:
+            return np.bincount(pool, amounts, len(self.relations))
 
         def of_others(amounts: Floats) -> Floats:
-            others: Floats = np.bincount(pool, weight * amounts)[pool] - weight * amounts
+            own = weight * amounts
+            others: Floats = pooled(own).astype(np.float32)[pool] - own
             return others
 
+        members = [
+            Layers(side.members, np.c_[presence(side.members).data, side.members.data]) for side in (left, right)
+        ]
+        shared, agreeing = sampled_product(members[0], matched, members[1], groups)
         # Counters agree by accident, so they get no credit in advance.
-        serial = left.facts.serial[self.relations.left] | right.facts.serial[self.relations.right]
-        hits = np.where(serial, 0, 0.1)[pool] + of_others(
-            sampled_product(left.members, matched, right.members, groups)[:, 0]
-        )
-        q1 = hits / (1 + of_others((left.members @ matched.sum(1))[first]))
-        q2 = hits / (1 + of_others((right.members @ matched.sum(0))[second]))
-        strength = np.sqrt(np.clip(q1, 0, 0.98) * np.clip(q2, 0, 0.98)).astype(np.float32)
+        serial = left.serial[self.relations.left] | right.serial[self.relations.right]
+        hits = np.where(serial, 0, np.float32(0.1))[pool] + of_others(shared)
+        strength = np.ones_like(hits)
+        for side, own, mass in ((left, first, matched.sum(1)), (right, second, matched.sum(0))):
+            strength *= np.sqrt(np.clip(hits / (1 + of_others((presence(side.members) @ mass)[own])), 0, 0.98))
+
+        self.comparable = left.comparable(masses[0]), right.comparable(masses[1])
+        both = self.comparable[0].T.tocsr() @ (matched @ self.comparable[1])
+        self.support = self.relations.sample(both)
+        self.agreement = pooled(weight * agreeing) / (self.support + 3)
+        surprise = np.where(self.agreement > 0.15, -np.log1p(-np.minimum(self.agreement, 0.98)), 0)
+        self.surprise = np.stack([surprise, surprise * self._are_keys()], 1).astype(np.float32)
+
+        kept = np.flatnonzero((strength > _NEGLIGIBLE_STRENGTH) | (surprise > 0)[pool])
+        first, second, weight, pool, strength = (array[kept] for array in (first, second, weight, pool, strength))
         sizes = left.size[first] * right.size[second]
         rate = strength / np.sqrt(sizes)
-        self.weights = weight[:, None] * np.stack([np.log1p(300 * rate) / 3, strength], 1)
+        layers = np.c_[np.log1p(300 * rate) / 3, strength, strength, self.surprise[pool]]
+        layers *= weight[:, None]
+        pointers = np.searchsorted(kept, groups.indptr).astype(np.int32)
+        self.groups = Layers(csr_array((weight, second, pointers), groups.shape), layers)
         useful = (sizes <= _MAX_PROPOSING_PAIRS) & (rate >= _MIN_PROPOSING_RATE)
         self.proposing = counts(first[useful], second[useful], groups.shape, (weight * np.sqrt(rate))[useful])
 
-        self.comparable = left.comparable(masses[0]), right.comparable(masses[1])
-        both = self.comparable[0].T.tocsr(), matched, self.comparable[1].T.tocsr()
-        self.support = sampled_product(*both, self.relations.pattern)[:, 0]
-        agreeing = sampled_product(left.by_relation.T.tocsr(), matched, right.by_relation.T.tocsr(), groups)[:, 0]
-        self.agreement = np.bincount(pool, weight * agreeing, len(codes)) / (self.support + 3)
-        surprise = np.where(self.agreement > 0.15, -np.log1p(-np.minimum(self.agreement, 0.98)), 0)
-        self.surprise = np.stack([surprise, surprise * self._are_keys()], 1).astype(np.float32)
-        self.surprise_avoided = weight[:, None] * self.surprise[pool]
-
-    def propose(self) -> Ints:
+    def propose(self) -> Shortlists:
         left, right = self.left.by_anchor, self.right.by_anchor
-        forward = top_of_product(left, self.proposing, right, PROPOSALS)
-        return np.concatenate([forward, top_of_product(right, self.proposing.T.tocsr(), left, PROPOSALS)[:, ::-1]])
+        return Shortlists(
+            top_of_product(left, self.proposing, right.T.tocsr(), PROPOSALS),
+            top_of_product(right, self.proposing.T.tocsr(), left.T.tocsr(), PROPOSALS),
+        )
 
-    def compare(self, pairs: Pairs) -> dict[str, Floats]:
-        sums = sampled_product(self.left.by_anchor, self.groups, self.right.by_anchor, pairs.pattern, self.weights)
-        specific, reliable = np.log1p(sums).T
-        left, right = self.left.by_scarcity(self.belief.masses[0]), self.right.by_scarcity(self.belief.masses[1])
-        rare = np.log1p(5 * sampled_product(left, self.groups, right, pairs.pattern, self.weights[:, 1:])[:, 0])
-        return {
-            f"rare {self.family}s": rare,
-            f"specific {self.family}s": specific,
-            f"reliable {self.family}s": reliable,
-        }
-
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
+        left, right = self.left.layers(self.belief.masses[0]), self.right.layers(self.belief.masses[1])
+        specific, reliable, rare, *avoided = sampled_product(left, self.groups, right, pairs.pattern)
         telling = self.surprise[:, 0] > 0
-        relations = self.relations[telling].pattern
-        possible = sampled_product(
-            self.comparable[0], relations, self.comparable[1], pairs.pattern, self.surprise[telling]
-        )
-        avoided = sampled_product(
-            self.left.by_relation, self.groups, self.right.by_relation, pairs.pattern, self.surprise_avoided
-        )
-        if not self.shared_anchors:
-            adjacency = [side.by_anchor @ side.to_anchors for side in (self.left, self.right)]
-            possible *= 1 - np.minimum(np.maximum(*self.belief.rivalling(adjacency, pairs)), 1)[:, None]
-        conflict, key_conflict = np.log1p(np.maximum(possible - avoided, 0)).T
-        return {
-            f"conflicting {self.family}s": conflict,
-            f"conflicting keys among {self.family}s": key_conflict,
-            f"agreeing {self.family}s": np.log1p(avoided[:, 0]),
-        }
+        surprises = Layers(self.relations[telling].pattern, self.surprise[telling])
+        possible = sampled_product(self.comparable[0], surprises, self.comparable[1], pairs.pattern)
+        if self.adjacency:
+            possible *= 1 - np.minimum(np.maximum(*self.belief.rivalling(self.adjacency, pairs)), 1)
+        conflict, key_conflict = np.log1p(np.maximum(possible - avoided, 0))
+        compared = {"rare": np.log1p(5 * rare), "specific": np.log1p(specific), "reliable": np.log1p(reliable)}
+        context = {"conflicting": conflict, "conflicting keys among": key_conflict, "agreeing": np.log1p(avoided[0])}
+        return self._named(compared), self._named(context)
 
     def correspondences(self) -> list[Correspondence]:
         """The relations that agree, best supported first; an edge's inverse is left out."""
         found = []
         for index in np.flatnonzero((self.agreement > 0.3) & (self.support >= 3)).tolist():
-            left = self.left.facts.relations[self.relations.left[index]]
-            right = self.right.facts.relations[self.relations.right[index]]
+            left = self.left.relations[self.relations.left[index]]
+            right = self.right.relations[self.relations.right[index]]
             if left.kind == right.kind and left.path and not left.path[0].startswith("^"):
                 agreement = min(self.agreement[index] * (self.support[index] + 3) / self.support[index], 1)
                 found.append(
@@ -158,16 +168,34 @@ class FactEvidence(Source):
                 )
         return sorted(found, key=lambda each: -each.agreement * each.support)
 
+    def _named(self, features: Named) -> Named:
+        return {f"{name} {self.family}s": values for name, values in features.items()}
+
     def _are_keys(self) -> Floats:
         """Relation pairs whose whole values are unique to a node and nearly always agree."""
         proved = self.agreement > _KEY_AGREEMENT
         for groups, relations in zip((self.left, self.right), self.relations.sides, strict=True):
-            whole = np.array([kind in ("text", "day", "edge") for _, kind in groups.facts.relations], bool)
+            whole = np.array([kind in ("text", "day", "edge") for _, kind in groups.relations], bool)
             proved &= whole[relations] & groups.unique[relations]
         return proved.astype(np.float32)
 
 
-def _repeats(codes: Ints) -> Floats:
-    """How often each code occurs."""
-    _, inverse, repeats = np.unique(codes, return_inverse=True, return_counts=True)
-    return repeats[inverse].astype(np.float32)
+def _pairable(table: Ints, shape: tuple[int, int]) -> Ints:
+    """The facts whose relation is among the commonest at their anchor."""
+    _, relations, anchors = table.T
+    uses = counts(anchors, relations, shape)
+    if np.diff(uses.indptr).max(initial=0) <= _RELATIONS_PER_ANCHOR:
+        return table
+    anchor, relation = uses.tocoo(copy=False).coords
+    order = np.lexsort([-np.bincount(relations)[relation], anchor])
+    kept = np.zeros(uses.nnz, bool)
+    kept[order] = places_in_runs(anchor) < _RELATIONS_PER_ANCHOR
+    rows: Ints = table[kept[positions(uses, anchors, relations)]]
+    return rows
+
+
+def _repeats(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Floats:
+    """How often each (row, column) occurs."""
+    matrix = counts(rows, columns, shape)
+    repeats: Floats = matrix.data[positions(matrix, rows, columns)]
+    return repeats

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch.nn import functional
 
 from kgalign.features.bags import neighbours
 from kgalign.graph import Floats, Graph, Ints, Mask
 from kgalign.matching.kernels import margins
-from kgalign.matching.neighbours import block_rows
+from kgalign.matching.neighbours import block_rows, top
 from kgalign.matching.pairs import Pairs
 from kgalign.matching.views import View
+from kgalign.spreading import on_threads
 
 _CLEAREST_SHARE = 0.4
 _SAMPLE = 2500
@@ -39,14 +42,12 @@ class FirstPairs:
 
 def find_first_pairs(views: Sequence[View], nodes: tuple[Mask, Mask], random: np.random.Generator) -> FirstPairs:
     """Compare `nodes` by the sum of the views."""
-    pairs = Pairs.union((view.propose() for view in views), (len(nodes[0]), len(nodes[1])))
+    pairs = Pairs.union((view.propose().table() for view in views), (len(nodes[0]), len(nodes[1])))
     pairs = pairs[nodes[0][pairs.left] & nodes[1][pairs.right]]
     if not len(pairs):
         return FirstPairs(pairs.table, stand_out=False)
-    total = np.sum([view.weight * np.maximum(view.similarity(pairs), 0) for view in views], 0)[:, None]
-    lead = np.minimum(*(margins(total, side, count) for side, count in zip(pairs.sides, pairs.shape, strict=True)))[
-        :, 0
-    ]
+    total = np.sum([view.weight * np.maximum(view.similarity(pairs), 0) for view in views], 0)
+    lead = np.minimum(*(margins(total, side, count) for side, count in zip(pairs.sides, pairs.shape, strict=True)))
     mutual = pairs.table[np.argsort(-lead, kind="stable")[: (lead > _TIE).sum()]]
     return FirstPairs(mutual, _stand_out(views, nodes, random))
 
@@ -74,13 +75,18 @@ def _stand_out(views: Sequence[View], nodes: tuple[Mask, Mask], random: np.rando
 
 def _best_and_lead(views: Sequence[View], sample: Ints, own: int, other: int, allowed: Mask) -> tuple[Floats, Floats]:
     """For nodes of graph `own`: the similarity of their best match in graph `other`, and its lead over the next."""
-    found = []
-    for rows in np.array_split(sample, -(-len(sample) // block_rows(len(allowed)))):
-        total = np.zeros((len(rows), len(allowed) + 1), np.float32)  # a last column of zeros, for a graph of one node
+    barred = torch.from_numpy(np.flatnonzero(~allowed))
+
+    def two_best(rows: Ints) -> Floats:
+        total = torch.zeros(len(rows), len(allowed))
         for view in views:
-            total[:, :-1] += view.weight * allowed * np.maximum(view.block(rows, own, other), 0)
+            total.add_(view.block(rows, own, other).clamp_(min=0).cpu(), alpha=view.weight)
+        total.index_fill_(1, barred, 0)
         if own == other:
             total[np.arange(len(rows)), rows] = 0
-        found.append(np.partition(total, -2)[:, -2:].copy())
-    second, best = np.concatenate(found).T
+        found: Floats = functional.pad(top(total, 2).scores, (0, 1))[:, :2].numpy()  # a graph may have one node
+        return found
+
+    size = block_rows(len(allowed), torch.device("cpu"), at_least=32)
+    best, second = np.concatenate(list(on_threads(two_best, np.array_split(sample, -(-len(sample) // size))))).T
     return best, best - second

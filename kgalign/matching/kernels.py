@@ -1,8 +1,11 @@
 """Compiled loops over sparse matrices. Products are taken a row at a time, so none is ever held whole."""
 
-from typing import Any
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -10,94 +13,178 @@ from scipy.sparse import csr_array
 from kgalign.graph import Floats, Ints
 
 Indices = NDArray[np.int32]
-Csr = tuple[Ints, Indices, Floats]
+Csr = tuple[Indices, Indices, Floats]
+
+_THREADS = torch.get_num_threads()
+_ENTRIES_PER_SPAN = 10_000
+_SEARCH_COST = 12
+"""A binary search costs about as much as scanning this many entries."""
+
+
+class Layers(NamedTuple):
+    """Several matrices with the entries of `pattern`, for several products at the price of one.
+
+    `values` is (entries, layers). A factor with fewer layers than the others repeats its last.
+    """
+
+    pattern: csr_array
+    values: Floats
 
 
 def sampled_product(
-    left: csr_array, middle: csr_array, right: csr_array, at: csr_array, weights: Floats | None = None
+    left: csr_array | Layers, middle: csr_array | Layers, right: csr_array | Layers, at: csr_array
 ) -> Floats:
-    """`left @ middle @ right.T` at the entries of `at`, as (entries, channels).
-
-    `weights` (middle's entries, channels) stands in for middle's values, to get several products for the price of one.
-    """
-    pointers, columns, values = _arrays(middle)
-    channels = np.ascontiguousarray(values[:, None] if weights is None else weights, np.float32)
-    return _sampled(_arrays(left), (pointers, columns, channels), _arrays(right), _arrays(at), middle.shape[1])
-
-
-def top_of_product(left: csr_array, middle: csr_array, right: csr_array, k: int) -> Ints:
-    """The (row, column) of each row's `k` largest entries in `left @ middle @ right.T`; values must be positive."""
-    columns = _top(_arrays(left), _arrays(middle), _arrays(right.T.tocsr()), right.shape[0], k)
-    rows, ranks = np.nonzero(columns >= 0)
-    return np.stack([rows, columns[rows, ranks]], 1)
-
-
-@njit(cache=True, nogil=True)
-def margins(values: Floats, groups: Ints, count: int) -> Floats:
-    """Each of (n, features) less the best other value in its group, which is taken as at least 0."""
-    best = np.zeros((count, values.shape[1]), np.float32)
-    second = np.zeros_like(best)
-    for row, group in enumerate(groups):
-        for feature in range(values.shape[1]):
-            value = values[row, feature]
-            second[group, feature] = max(second[group, feature], min(value, best[group, feature]))
-            best[group, feature] = max(best[group, feature], value)
-    result = np.empty_like(values)
-    for row, group in enumerate(groups):
-        for feature in range(values.shape[1]):
-            value = values[row, feature]
-            result[row, feature] = value - (second if value >= best[group, feature] else best)[group, feature]
+    """`left @ middle @ right.T` at the entries of `at`, as (layers, entries)."""
+    factors = [_arrays(factor) for factor in (left, middle, right)]
+    result = np.zeros((max(values.shape[1] for _, _, values in factors), at.nnz), np.float32)
+    keys = right.pattern if isinstance(right, Layers) else right
+    arguments = *factors, _arrays(at), keys.shape[1], bool(keys.has_sorted_indices), result
+    _by_rows(lambda first, last: _sampled(first, last, *arguments), at)
     return result
 
 
-def _arrays(matrix: csr_array) -> Csr:
-    """One set of types, so that each loop is compiled once."""
-    indptr, indices, data = matrix.indptr, matrix.indices, matrix.data
-    return (
-        indptr.astype(np.int64, copy=False),
-        indices.astype(np.int32, copy=False),
-        data.astype(np.float32, copy=False),
-    )
+def top_of_product(left: csr_array, middle: csr_array, right: csr_array, k: int) -> Indices:
+    """(rows, k) the columns of each row's largest entries in `left @ middle @ right`, or -1. Values are positive."""
+    result = np.full((left.shape[0], k), -1, np.int32)
+    arguments = _arrays(left), _arrays(middle), _arrays(right), right.shape[1], result
+    _by_rows(lambda first, last: _top(first, last, *arguments), left)
+    return result
+
+
+def positions(matrix: csr_array, rows: Ints | Indices, columns: Ints | Indices) -> Indices:
+    """The place of each (row, column) among the sorted entries of `matrix`, or -1."""
+    return _positions(_arrays(matrix), _indices(rows), _indices(columns))
+
+
+def margins(values: Floats, groups: Ints, count: int) -> Floats:
+    """Each value less the best other value in its group, which is taken as at least 0."""
+    return leads(values, groups, two_best(values, groups, count))
 
 
 @njit(cache=True, nogil=True)
-def _sampled(left: Csr, middle: Csr, right: Csr, at: Csr, width: int) -> Floats:
-    channels = middle[2].shape[1]
-    result = np.zeros((len(at[1]), channels), np.float32)
-    sums = np.zeros((width, channels), np.float32)
-    owner = np.full(width, -1, np.int32)
-    for row in range(len(at[0]) - 1):
+def two_best(values: Floats, groups: Ints, count: int) -> Floats:
+    """(count, 2) each group's largest value and its second largest, neither below 0."""
+    best = np.zeros((count, 2), np.float32)
+    for index in range(len(values)):
+        value, group = values[index], groups[index]
+        best[group, 1] = max(best[group, 1], min(value, best[group, 0]))
+        best[group, 0] = max(best[group, 0], value)
+    return best
+
+
+@njit(cache=True, nogil=True)
+def leads(values: Floats, groups: Ints, best: Floats) -> Floats:
+    """`margins` for some members of the groups, given `two_best` of them all."""
+    result = np.empty_like(values)
+    for index in range(len(values)):
+        value, group = values[index], groups[index]
+        result[index] = value - best[group, int(value >= best[group, 0])]
+    return result
+
+
+def _by_rows(work: Callable[[int, int], None], matrix: csr_array) -> None:
+    """Call `work` on spans of rows with equally many entries. They write apart, so threads change no result."""
+    spans = min(matrix.nnz // _ENTRIES_PER_SPAN, 3 * _THREADS)
+    if spans < 2:
+        return work(0, matrix.shape[0])
+    bounds = np.searchsorted(matrix.indptr, np.linspace(0, matrix.nnz, spans + 1)).tolist()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(work, bounds[:-1], bounds[1:]))
+    return None
+
+
+def _arrays(matrix: csr_array | Layers) -> Csr:
+    """One set of types, so that each loop is compiled once."""
+    pattern, values = matrix if isinstance(matrix, Layers) else (matrix, matrix.data[:, None])
+    return _indices(pattern.indptr), _indices(pattern.indices), np.ascontiguousarray(values, np.float32)
+
+
+def _indices(numbers: Ints | Indices) -> Indices:
+    return np.ascontiguousarray(numbers, np.int32)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _search(columns: Indices, low: int, end: int, wanted: int) -> int:
+    high = end
+    while low < high:
+        middle = (low + high) // 2
+        if columns[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < end and columns[low] == wanted else -1
+
+
+@njit(cache=True, nogil=True)
+def _positions(matrix: Csr, rows: Indices, columns: Indices) -> Indices:
+    result = np.empty_like(rows)
+    for index, row in enumerate(rows):
+        result[index] = _search(matrix[1], matrix[0][row], matrix[0][row + 1], columns[index])
+    return result
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _add(result: Floats, entry: int, x: Floats, a: int, y: Floats, b: int, z: Floats, c: int) -> None:
+    for layer in range(len(result)):
+        product = x[a, min(layer, x.shape[1] - 1)] * y[b, min(layer, y.shape[1] - 1)]
+        result[layer, entry] += product * z[c, min(layer, z.shape[1] - 1)]
+
+
+@njit(cache=True, nogil=True)
+def _sampled(
+    first: int, last: int, left: Csr, middle: Csr, right: Csr, at: Csr, width: int, is_sorted: bool, result: Floats
+) -> None:
+    """A row of `left @ middle` is held as its terms, chained by column. Few of them are ever multiplied out."""
+    (left_rows, left_columns, x), (middle_rows, middle_columns, y), (right_rows, right_columns, z) = left, middle, right
+    most = 0
+    for row in range(first, last):
+        count = 0
+        for a in range(left_rows[row], left_rows[row + 1]):
+            count += middle_rows[left_columns[a] + 1] - middle_rows[left_columns[a]]
+        most = max(most, count)
+    newest = np.zeros(width, np.int32)
+    terms = np.empty((most + 1, 3), np.int32)  # an entry of left, one of middle, and the column's previous term
+
+    for row in range(first, last):
         if at[0][row] == at[0][row + 1]:
             continue
-        for a in range(left[0][row], left[0][row + 1]):
-            for b in range(middle[0][left[1][a]], middle[0][left[1][a] + 1]):
-                column = middle[1][b]
-                kept = np.float32(owner[column] == row)
-                owner[column] = row
-                for channel in range(channels):
-                    sums[column, channel] = kept * sums[column, channel] + left[2][a] * middle[2][b, channel]
-        for entry in range(at[0][row], at[0][row + 1]):
-            for c in range(right[0][at[1][entry]], right[0][at[1][entry] + 1]):
-                if owner[right[1][c]] == row:
-                    for channel in range(channels):
-                        result[entry, channel] += sums[right[1][c], channel] * right[2][c]
-    return result
+        count = 0
+        for a in range(left_rows[row], left_rows[row + 1]):
+            for b in range(middle_rows[left_columns[a]], middle_rows[left_columns[a] + 1]):
+                count += 1
+                terms[count, 0], terms[count, 1], terms[count, 2] = a, b, newest[np.uint32(middle_columns[b])]
+                newest[np.uint32(middle_columns[b])] = count
+        for entry in range(at[0][row], at[0][row + 1] if count else 0):
+            start, end = right_rows[at[1][entry]], right_rows[at[1][entry] + 1]
+            if is_sorted and count * _SEARCH_COST < end - start:  # a hub is searched, not scanned
+                for term in range(1, count + 1):
+                    c = _search(right_columns, start, end, middle_columns[terms[term, 1]])
+                    if c >= 0:
+                        _add(result, entry, x, terms[term, 0], y, terms[term, 1], z, c)
+                continue
+            for c in range(start, end):
+                term = newest[np.uint32(right_columns[np.uint32(c)])]
+                while term:
+                    _add(result, entry, x, terms[term, 0], y, terms[term, 1], z, c)
+                    term = terms[term, 2]
+        for term in range(1, count + 1):
+            newest[np.uint32(middle_columns[terms[term, 1]])] = 0
 
 
 @njit(cache=True, nogil=True)
-def _top(left: Csr, middle: Csr, right: Csr, width: int, k: int) -> NDArray[Any]:
-    result = np.full((len(left[0]) - 1, k), -1, np.int64)
-    sums, touched, best = np.zeros(width, np.float32), np.empty(width + 1, np.int32), np.empty(k, np.float32)
-    for row in range(len(result)):
+def _top(first: int, last: int, left: Csr, middle: Csr, right: Csr, width: int, result: Indices) -> None:
+    k = result.shape[1]
+    sums, touched, best = np.zeros(width, np.float32), np.empty(width + 1, np.uint32), np.empty(k, np.float32)
+    for row in range(first, last):
         count = 0
         for a in range(left[0][row], left[0][row + 1]):
             for b in range(middle[0][left[1][a]], middle[0][left[1][a] + 1]):
-                weight = left[2][a] * middle[2][b]
+                weight = left[2][a, 0] * middle[2][b, 0]
                 for c in range(right[0][middle[1][b]], right[0][middle[1][b] + 1]):
-                    column = right[1][c]
+                    column = np.uint32(right[1][c])
                     touched[count] = column
                     count += sums[column] == 0
-                    sums[column] += max(weight * right[2][c], np.float32(1e-30))
+                    sums[column] += max(weight * right[2][c, 0], np.float32(1e-30))
         best[:] = 0
         for column in touched[:count]:
             rank = k
@@ -108,4 +195,3 @@ def _top(left: Csr, middle: Csr, right: Csr, width: int, k: int) -> NDArray[Any]
             if rank < k:
                 best[rank], result[row, rank] = sums[column], column
             sums[column] = 0
-    return result

@@ -1,12 +1,18 @@
-"""Exact nearest neighbours between two sets of vectors, a block of rows at a time."""
+"""Nearest neighbours between two sets of vectors, a block of rows at a time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-BLOCK_CELLS = 2**24
+from kgalign.devices import batch_size
+from kgalign.spreading import Spread, on_threads
+
+BLOCK_CELLS = 2**23
+EXACT_UP_TO = 25_000
+"""Exact search costs the product of the sets' sizes, and an index their sum. This is where the quotient tips a CPU."""
 _CHUNK = 32
 
 
@@ -19,28 +25,43 @@ class Neighbours(NamedTuple):
 
 def nearest(queries: Tensor, keys: Tensor, k: int) -> Neighbours:
     """The `k` keys with the largest dot product, for each query."""
-    found = [_top(block @ keys.T, k) for block in queries.split(block_rows(len(keys)))]
+    found = [top(block @ keys.T, k) for block in queries.split(block_rows(len(keys), keys.device, at_least=64))]
     return Neighbours(*map(torch.cat, zip(*found, strict=True)))
 
 
-def nearest_both_ways(left: Tensor, right: Tensor, k: int) -> tuple[Neighbours, Neighbours]:
-    """`nearest(left, right)` and `nearest(right, left)`, from one pass over the products."""
+def nearest_both_ways(
+    left: Tensor, right: Tensor, k: int, spread: Spread = on_threads
+) -> tuple[Neighbours, Neighbours]:
+    """`nearest(left, right)` and `nearest(right, left)`: from one pass over the products, or from two indexes."""
+    if left.device.type == "cpu" and len(left) * len(right) > EXACT_UP_TO * (len(left) + len(right)):
+        from kgalign.matching import approximate
+
+        return Neighbours(*approximate.nearest(left, right, k, spread)), Neighbours(
+            *approximate.nearest(right, left, k, spread)
+        )
+    if len(left) < len(right):  # the smaller set is the one that is held whole
+        return nearest_both_ways(right, left, k, spread)[::-1]
     found, start = [], 0
     best = Neighbours(right.new_empty(len(right), 0), right.new_empty(len(right), 0, dtype=torch.int64))
-    for block in left.split(block_rows(len(right))):
-        scores = block @ right.T
-        found.append(_top(scores, k))
-        new = _top(scores.T, k)
-        merged = _top(torch.cat([best.scores, new.scores], 1), k)
+    # A slice would take the whole of its tensor along to another machine.
+    blocks = (block.clone() for block in left.split(block_rows(len(right), right.device)))
+    for of_rows, new in spread(partial(_both_ways, right, k), blocks):
+        found.append(of_rows)
+        merged = top(torch.cat([best.scores, new.scores], 1), k)
         best = Neighbours(merged.scores, torch.cat([best.indices, new.indices + start], 1).gather(1, merged.indices))
-        start += len(block)
+        start += len(of_rows.scores)
     return Neighbours(*map(torch.cat, zip(*found, strict=True))), best
 
 
-def csls_vectors(left: Tensor, right: Tensor, k: int) -> tuple[Tensor, Tensor]:
+def _both_ways(keys: Tensor, k: int, queries: Tensor) -> tuple[Neighbours, Neighbours]:
+    scores = queries @ keys.T
+    return top(scores, k), top(scores.T, k)
+
+
+def csls_vectors(left: Tensor, right: Tensor, k: int, spread: Spread = on_threads) -> tuple[Tensor, Tensor]:
     """Vectors whose dot product is CSLS: 2 cos(i, j) less the mean cosine of i's and of j's `k` nearest."""
     left, right = functional.normalize(left), functional.normalize(right)
-    of_left, of_right = (found.scores.mean(1, keepdim=True) for found in nearest_both_ways(left, right, k))
+    of_left, of_right = (found.scores.mean(1, keepdim=True) for found in nearest_both_ways(left, right, k, spread))
     return (
         torch.cat([2 * left, -of_left, torch.ones_like(of_left)], 1),
         torch.cat([right, torch.ones_like(of_right), -of_right], 1),
@@ -55,12 +76,12 @@ def mutual_nearest(left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
     return torch.stack([rows, forward.indices[:, 0]], 1)[mutual], forward.scores[mutual, 0]
 
 
-def block_rows(columns: int) -> int:
+def block_rows(columns: int, device: torch.device, *, at_least: int = 1024) -> int:
     """How many rows of scores to hold at a time."""
-    return max(BLOCK_CELLS // max(columns, 1), 256)
+    return batch_size(device, max(BLOCK_CELLS // max(columns, 1), at_least), 8 * max(columns, 1))
 
 
-def _top(scores: Tensor, k: int) -> Neighbours:
+def top(scores: Tensor, k: int) -> Neighbours:
     """topk along rows. The k best lie in the k chunks with the best maxima, and maxima are far cheaper to find."""
     rows, columns = scores.shape
     chunks = columns // _CHUNK

@@ -13,6 +13,7 @@ from kgalign.matching.assignment import Doubles
 from kgalign.matching.pairs import Pairs
 from kgalign.progress import Progress
 from kgalign.settings import Settings
+from kgalign.spreading import Spread
 from kgalign.training.learner import Learner
 from kgalign.training.seeds import Known
 
@@ -29,6 +30,7 @@ class Problem:
     settings: Settings
     device: torch.device
     progress: Progress
+    spread: Spread
 
     @property
     def shape(self) -> tuple[int, int]:

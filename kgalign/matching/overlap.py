@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kgalign.features.bags import neighbours
-from kgalign.graph import Floats, Graph, Ints, Mask
+from kgalign.graph import Graph, Ints, Mask
 from kgalign.matching.assignment import Doubles
-from kgalign.matching.pairs import Belief, Pairs, Source
+from kgalign.matching.pairs import Belief, Named, Pairs, Source
 from kgalign.matching.views import View
 
 ASSUMED_SHARE = 0.8
@@ -59,10 +59,10 @@ class Overlap(Source):
         raised: Doubles = odds * np.clip(odds.min(1, keepdims=True) ** 0.7, 1, 3.5)
         return raised
 
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
         """How much likelier a node's class is to go without a partner than its graph."""
-        return {
-            f"{name} class unmatched": np.log(odds[nodes] / _odds_against(share))
+        return {}, {
+            f"{name} class unmatched": np.log(odds / _odds_against(share), dtype=np.float32)[nodes]
             for name, odds, nodes, share in zip(("left", "right"), self.odds, pairs.sides, self.shares, strict=True)
         }
 

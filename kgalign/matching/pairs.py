@@ -3,20 +3,23 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
-from kgalign.alignment import no_pairs
-from kgalign.features.bags import counts
+from kgalign.features.bags import counts, identity
 from kgalign.graph import Floats, Ints, Mask
-from kgalign.matching.kernels import sampled_product
+from kgalign.matching.kernels import Indices, Layers, positions, sampled_product
 
 SURE = 0.9
 MATCHED = 0.3
 """Correspondences are learned from the pairs that are likelier than this."""
 _LEAST_DRAWN = 0.07
+_RIVALS, _FREE_RIVALS = 3, 8
+
+Named = dict[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,15 @@ class Pairs:
 
     @classmethod
     def union(cls, tables: Iterable[Ints], shape: tuple[int, int]) -> "Pairs":
-        table = np.concatenate([no_pairs(), *tables])
-        codes = np.sort(table[:, 0] * shape[1] + table[:, 1])
+        codes = np.concatenate([np.empty(0, np.int64), *(table[:, 0] * shape[1] + table[:, 1] for table in tables)])
+        codes.sort()
         return cls(*np.divmod(codes[np.diff(codes, prepend=-1) > 0], shape[1]), shape)
+
+    @classmethod
+    def of(cls, matrix: csr_array) -> "Pairs":
+        """The places of a matrix's entries."""
+        left, right = matrix.sorted_indices().tocoo(copy=False).coords
+        return cls(left.astype(np.int64), right.astype(np.int64), matrix.shape)
 
     def __len__(self) -> int:
         return len(self.left)
@@ -50,21 +59,46 @@ class Pairs:
     @cached_property
     def pattern(self) -> csr_array:
         """A matrix whose entries are these pairs, in order."""
-        pointers = np.r_[0, np.bincount(self.left, minlength=self.shape[0]).cumsum()]
-        return csr_array((np.ones(len(self), np.float32), self.right, pointers), shape=self.shape)
+        pointers = np.r_[0, np.bincount(self.left, minlength=self.shape[0]).cumsum()].astype(np.int32)
+        return csr_array((np.ones(len(self), np.float32), self.right.astype(np.int32), pointers), shape=self.shape)
 
-    def find(self, table: Ints) -> Ints:
+    def find(self, table: Ints) -> Indices:
         """The position of each (left, right) row among these pairs, or -1."""
-        codes = np.append(self.left * self.shape[1] + self.right, -1)
-        wanted = table[:, 0] * self.shape[1] + table[:, 1]
-        positions = np.searchsorted(codes[:-1], wanted)
-        return np.where(codes[positions] == wanted, positions, -1)
+        return positions(self.pattern, table[:, 0], table[:, 1])
+
+    def sample(self, matrix: csr_array) -> Floats:
+        """The matrix's value at each of these pairs."""
+        matrix = matrix.sorted_indices()
+        values: Floats = np.append(matrix.data, np.float32(0))[positions(matrix, self.left, self.right)]
+        return values
 
     def among(self, table: Ints) -> Mask:
         """Which of these pairs are rows of `table`."""
         found = np.zeros(len(self) + 1, bool)
         found[self.find(table)] = True
         return found[:-1]
+
+
+class Shortlists(NamedTuple):
+    """For each graph, (nodes, k) every node's best partners in the other: best first, then -1."""
+
+    of_left: Indices
+    of_right: Indices
+
+    def table(self, free: tuple[Mask, Mask] | None = None) -> Ints:
+        """The (n, 2) pairs. Given which nodes are still `free`, pairs far down a list count only if both ends are.
+
+        The first few stay in any case, because a pair is judged by its lead over them.
+        """
+        tables = []
+        for side, partners in enumerate(self):
+            wanted = partners >= 0
+            if free:
+                both = free[side][:, None] & free[1 - side][partners]
+                wanted[:, _RIVALS:] &= (both & (both.cumsum(1, dtype=np.int8) <= _FREE_RIVALS))[:, _RIVALS:]
+            ends = np.repeat(np.arange(len(partners)), wanted.sum(1)), partners[wanted]
+            tables.append(np.stack(ends[::-1] if side else ends, 1))
+        return np.concatenate(tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,15 +138,19 @@ class Belief:
         """For each side, how surely each node has found its partner."""
         return np.minimum(self.matrix.sum(1), 1), np.minimum(self.matrix.sum(0), 1)
 
-    def rivalling(self, adjacency: Sequence[csr_array], pairs: Pairs) -> tuple[Floats, Floats]:
-        """For each side of each pair, the weight of its neighbours that are matched to the pair's other node.
+    @cached_property
+    def transposed(self) -> csr_array:
+        return self.matrix.T.tocsr()
+
+    def rivalling(self, adjacency: Sequence[csr_array | Layers], pairs: Pairs) -> tuple[Floats, Floats]:
+        """For each side, (layers, pairs) the weight of its neighbours that are matched to the pair's other node.
 
         If the pair is true, those matches are not, so they must not count against it.
         """
-        left, right = (eye_array(size, format="csr") for size in pairs.shape)
+        left, right = map(identity, pairs.shape)
         return (
-            sampled_product(adjacency[0], left, self.matrix.T.tocsr(), pairs.pattern)[:, 0],
-            sampled_product(self.matrix, right, adjacency[1], pairs.pattern)[:, 0],
+            sampled_product(adjacency[0], left, self.transposed, pairs.pattern),
+            sampled_product(self.matrix, right, adjacency[1], pairs.pattern),
         )
 
 
@@ -129,14 +167,10 @@ class Source:
     def learn(self, belief: Belief) -> None:
         """Take in the current alignment."""
 
-    def propose(self) -> Ints:
-        """(n, 2) pairs that this evidence favours."""
-        return no_pairs()
+    def propose(self) -> Shortlists | None:
+        """The partners that this evidence favours."""
+        return None
 
-    def compare(self, pairs: Pairs) -> dict[str, Floats]:
-        """Features that grow with a pair's likelihood, and are worth comparing with those of its rivals."""
-        return {}
-
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
-        """Features that stand on their own."""
-        return {}
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
+        """Those that grow with a pair's likelihood and are worth comparing with its rivals'; and the others."""
+        raise NotImplementedError

@@ -35,29 +35,29 @@ def match_as_published(problem: Problem) -> Outcome:
 
     def rank(nodes: tuple[Mask, Mask]) -> DenseView:
         rows = [torch.from_numpy(side).to(problem.device) for side in nodes]
-        vectors = csls_vectors(embeddings[0][rows[0]], embeddings[1][rows[1]], settings.csls_neighbours)
+        vectors = csls_vectors(embeddings[0][rows[0]], embeddings[1][rows[1]], settings.csls_neighbours, problem.spread)
         padded = (
             own.new_zeros(len(side), own.shape[1]).index_put((side,), own)
             for own, side in zip(vectors, rows, strict=True)
         )
         left, right = padded
-        return DenseView("CSLS", "MEAformer", left * _GAIN, right, proposals=_CANDIDATES)
+        return DenseView("CSLS", "MEAformer", left * _GAIN, right, problem.spread, proposals=_CANDIDATES)
 
     # Held-out seeds stay open, to show the scorer what a true pair looks like among its rivals.
     open_nodes = problem.outside(fixed[~np.isin(fixed[:, 0], held_out[:, 0])])
     if not all(side.any() for side in open_nodes):
         return Outcome(Pairs.union([], problem.shape), np.empty(0), {}, "Every entity of one graph has a seed.")
     decoder = Decoder([rank(open_nodes)], open_nodes, problem.device, collective=False)
-    pairs, features = decoder.describe(Belief.of(no_pairs(), 1, problem.shape), no_pairs(), known.forbidden)
+    features = decoder.describe(Belief.of(no_pairs(), 1, problem.shape), no_pairs(), known.forbidden)
     examples = Examples(held_out, np.zeros((len(held_out), 1), bool), np.full(held_out.shape, _UNMATCHED))
-    decoder.fit(pairs, features, decoder.score(features), examples)
-    confidence = decoder.assign(pairs, decoder.score(features)).confidence
+    decoder.fit(features, decoder.score(features), examples)
+    confidence = decoder.assign(features.pairs, decoder.score(features)).confidence
     basis = (
         f"Confidence is fitted to {len(held_out):,} held-out seeds and assumes that four entities in five have a match."
         if not len(found)
         else f"The {len(found):,} seeds were found by similarity, so confidence only measures agreement with them."
     )
-    return Outcome(pairs, confidence, {"CSLS": features[:, 0] / _GAIN}, basis)
+    return Outcome(features.pairs, confidence, {"CSLS": features.own()["CSLS"] / _GAIN}, basis)
 
 
 def _similar_pairs(problem: Problem, open_nodes: tuple[Mask, Mask]) -> Ints:
@@ -65,7 +65,7 @@ def _similar_pairs(problem: Problem, open_nodes: tuple[Mask, Mask]) -> Ints:
     view = _seed_view(problem)
     if view is None:
         return no_pairs()
-    pairs = Pairs.union([view.propose()], problem.shape)
+    pairs = Pairs.union([view.propose().table()], problem.shape)
     pairs = pairs[open_nodes[0][pairs.left] & open_nodes[1][pairs.right] & ~pairs.among(problem.known.forbidden)]
     table = pairs.table[np.argsort(-view.similarity(pairs), kind="stable")]
     return table[one_to_one(table)[: problem.settings.found_seeds]]
@@ -73,7 +73,7 @@ def _similar_pairs(problem: Problem, open_nodes: tuple[Mask, Mask]) -> Ints:
 
 def _seed_view(problem: Problem) -> View | None:
     wanted = problem.settings.seed_from
-    views = {view.name: view for view in dense_views(problem.modalities, problem.device, centre=False)}
+    views = {view.name: view for view in dense_views(problem, centre=False)}
     for name in ("name", "image") if wanted == "auto" else (wanted,):
         if name in views:
             views[name].proposals = _SEED_CANDIDATES

@@ -6,9 +6,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from kgalign.training.adam import Adam
+
 _HIDDEN = 32
 _RATE = 0.03
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
+_NEGLIGIBLE = 2e-4
+_STEPS_PER_LOOK = 10
 
 
 class Choices(NamedTuple):
@@ -51,15 +55,26 @@ class Scorer(nn.Module):
 
     def fit(self, choices: Choices, steps: int) -> None:
         """Minimise the cross-entropy of a softmax over each chooser's options and "none"."""
-        optimizer = torch.optim.Adam(self.parameters(), fused=True)
-        total = choices.weights.sum()
+        optimizer, total = Adam(self.parameters()), choices.weights.sum()
         for step in range(steps):
-            optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 4, 1 - step / steps)
-            logits = (self(choices.features) + choices.offsets).clamp(max=60)
-            sums = torch.ones_like(choices.weights).index_add(0, choices.chooser, logits.exp())
-            surprise = sums.log().index_add(0, choices.chooser, -logits * choices.right)
+            if step % _STEPS_PER_LOOK == 0:
+                live = self._live(choices)
+            logits, sums = self._softmax(live)
+            surprise = sums.log().index_add(0, live.chooser, -logits * live.right)
             penalty = _LINEAR_PENALTY * self.correction.square().sum()
             penalty += _HIDDEN_PENALTY * (self.inner.square().sum() + self.outer.square().sum())
             ((surprise @ choices.weights + penalty) / total).backward()
-            optimizer.step()
-            optimizer.zero_grad()
+            optimizer.step(_RATE * min((step + 1) / 4, 1 - step / steps))
+
+    def _softmax(self, choices: Choices) -> tuple[Tensor, Tensor]:
+        """Each option's logit, and each chooser's denominator."""
+        logits = (self(choices.features) + choices.offsets).clamp(max=60)
+        return logits, torch.ones_like(choices.weights).index_add(0, choices.chooser, logits.exp())
+
+    @torch.no_grad()
+    def _live(self, choices: Choices) -> Choices:
+        """Less the wrong options that nobody would choose. They are most of the work, and teach next to nothing."""
+        logits, sums = self._softmax(choices)
+        kept = (choices.right | (logits.exp() > _NEGLIGIBLE * sums[choices.chooser])).nonzero()[:, 0]
+        features, offsets, chooser, right = (part.index_select(0, kept) for part in choices[:-1])
+        return Choices(features, offsets, chooser, right, choices.weights)

@@ -3,35 +3,37 @@
 from functools import partial
 
 import numpy as np
-import torch
 from scipy import sparse
 from scipy.sparse import csr_array
 
 from kgalign.features import bags
 from kgalign.features.facts import Facts, edge_facts, value_facts
-from kgalign.features.modalities import Modalities
 from kgalign.features.text import grams
 from kgalign.graph import Graph
 from kgalign.matching.evidence import FactEvidence
 from kgalign.matching.neighbourhood import Neighbourhood
+from kgalign.matching.outcome import Problem
 from kgalign.matching.pairs import Source
-from kgalign.matching.translation import Translation, whiten, whiten_bags
-from kgalign.matching.views import PROPOSALS, DenseView, SparseView, by_node
+from kgalign.matching.translation import Translation, whiten_bags, whiten_vectors
+from kgalign.matching.views import DenseView, SparseView, by_node
 from kgalign.matching.wording import Wording
 from kgalign.settings import Settings
 
 _SPELLED_NAMES = 3
 
 
-def dense_views(modalities: Modalities, device: torch.device, *, centre: bool) -> list[DenseView]:
+def dense_views(problem: Problem, *, centre: bool) -> list[DenseView]:
     """A view for each kind of pretrained or given vectors."""
+    modalities, device = problem.modalities, problem.device
     return [
         DenseView(
             name,
             "image" if name == "colours" else name,
-            *(by_node(side, size, device, centre=centre) for side, size in zip(sides, modalities.sizes, strict=True)),
+            by_node(left, modalities.sizes[0], device, centre=centre),
+            by_node(right, modalities.sizes[1], device, centre=centre),
+            problem.spread,
         )
-        for name, sides in modalities.vectors.items()
+        for name, (left, right) in modalities.vectors.items()
     ]
 
 
@@ -48,23 +50,16 @@ def value_view(left: Facts, right: Facts, anchors: int) -> SparseView:
     return SparseView("value overlap", "value", _anchor_bags(left, anchors), _anchor_bags(right, anchors))
 
 
-def gather_sources(
-    graphs: tuple[Graph, Graph],
-    modalities: Modalities,
-    settings: Settings,
-    device: torch.device,
-    random: np.random.Generator,
-) -> list[Source]:
+def gather_sources(problem: Problem, random: np.random.Generator) -> list[Source]:
     """Every source that the settings allow and both graphs support."""
-    views = dense_views(modalities, device, centre=True)
+    graphs, modalities, settings, device = problem.graphs, problem.modalities, problem.settings, problem.device
+    views = dense_views(problem, centre=True)
     sources: list[Source] = [*views]
     for family in ("image", "name"):
         if own := [view for view in views if view.family == family]:
-            sides = torch.cat([view.left for view in own], 1), torch.cat([view.right for view in own], 1)
-            proposals = PROPOSALS if family == "image" else 0
-            sources.append(
-                Translation(f"translated {family}", family, whiten(sides[0]), whiten(sides[1]), proposals=proposals)
-            )
+            sides = whiten_vectors([view.left for view in own]), whiten_vectors([view.right for view in own])
+            search = problem.spread if family == "image" else None
+            sources.append(Translation(f"translated {family}", family, *sides, search=search))
     if "characters" in modalities.bags:
         spelling = bags.name_bags(graphs, partial(grams, size=3), per_node=_SPELLED_NAMES)
         sources.append(SparseView("spelling", "name", spelling[: len(graphs[0])], spelling[len(graphs[0]) :]))

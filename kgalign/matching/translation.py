@@ -4,55 +4,78 @@ Each side is whitened on its own. The map is then the sum of x y^T over the matc
 taken out of its translation, so a match never vouches for itself.
 """
 
-import numpy as np
+from collections.abc import Callable, Sequence
+
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
+from kgalign import storage
 from kgalign.features.bags import commonest, unit_rows
-from kgalign.graph import Floats, Ints
-from kgalign.matching.pairs import Belief, Pairs, Source
-from kgalign.matching.views import dense_proposals, dot_products
+from kgalign.matching.dense import dot_products, times
+from kgalign.matching.pairs import Belief, Named, Pairs, Shortlists, Source
+from kgalign.matching.views import PROPOSALS, dense_proposals
+from kgalign.spreading import Spread
 
 WIDTH = 128
 _BAG_COLUMNS = 600
 
 
 class Translation(Source):
-    """Takes whitened vectors, with zeros for nodes that have none."""
+    """Takes whitened vectors, with zeros for nodes that have none. It proposes pairs if given a way to `search`."""
 
-    def __init__(self, name: str, family: str, left: Tensor, right: Tensor, *, proposals: int = 0) -> None:
-        self.name, self.family, self.proposals = name, family, proposals
+    def __init__(self, name: str, family: str, left: Tensor, right: Tensor, *, search: Spread | None = None) -> None:
+        self.name, self.family, self.search = name, family, search
         self.left, self.right = left, right
+        self.present = left.any(1, keepdim=True), right.any(1, keepdim=True)
 
     def learn(self, belief: Belief) -> None:
-        left, right = self.left, self.right
-        partners_of_left = torch.from_numpy(belief.matrix @ right.cpu().numpy()).to(left)
-        partners_of_right = torch.from_numpy(belief.matrix.T @ left.cpu().numpy()).to(left)
-        mapping = left.T @ partners_of_left
+        self.belief = belief
+        self.mapping = self.left.T @ times(belief.matrix, self.right)
+
+    def propose(self) -> Shortlists | None:
+        if self.search is None:
+            return None
+        left, right = torch.cat([self._translated(0), self.left], 1), torch.cat([self.right, self._translated(1)], 1)
+        return dense_proposals(left, right, PROPOSALS, self.search)
+
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
+        forward = dot_products(self._translated(0), self.right, pairs)
+        return {self.name: (forward + dot_products(self.left, self._translated(1), pairs)) / 2}, {}
+
+    def _translated(self, side: int) -> Tensor:
+        """One graph's vectors in the other's terms."""
+        own, other = (self.right, self.left) if side else (self.left, self.right)
+        partners = times(self.belief.transposed if side else self.belief.matrix, other).mul_(self.present[side])
         # Rows have unit length, so a node's own pair adds exactly its partner.
-        forward = functional.normalize(left @ mapping - partners_of_left * left.any(1, keepdim=True), eps=0.1)
-        backward = functional.normalize(right @ mapping.T - partners_of_right * right.any(1, keepdim=True), eps=0.1)
-        self.vectors = torch.cat([forward, left], 1) / 2, torch.cat([right, backward], 1)
-
-    def propose(self) -> Ints:
-        return dense_proposals(*self.vectors, self.proposals)
-
-    def compare(self, pairs: Pairs) -> dict[str, Floats]:
-        return {self.name: dot_products(*self.vectors, pairs)}
+        translated = partners.addmm_(own, self.mapping.T if side else self.mapping, beta=-1)
+        return functional.normalize(translated, eps=0.1, out=translated)
 
 
-def whiten(vectors: Tensor) -> Tensor:
-    """Unit vectors along the main directions, which are brought close to equal variance. Zero rows stay."""
-    present = vectors.any(1, keepdim=True)
-    centred = (vectors - vectors.sum(0) / present.sum().clamp(min=1)) * present
-    variances, directions = torch.linalg.eigh((centred.T @ centred).double())
-    variances, directions = variances[-WIDTH:].clamp(min=0), directions[:, -WIDTH:]
-    return functional.normalize(centred @ (directions * (variances + 0.3 * variances.mean() + 1e-9).rsqrt()).float())
+def whiten_vectors(parts: Sequence[Tensor]) -> Tensor:
+    """`whiten` for several kinds of vector, side by side."""
+    return whiten(lambda rows: torch.cat([part[rows] for part in parts], 1), len(parts[0]))
 
 
 def whiten_bags(bags: csr_array, device: torch.device) -> Tensor:
     """`whiten` for sparse counts."""
-    dense = unit_rows(commonest(bags.log1p(), _BAG_COLUMNS)).toarray().astype(np.float32)
-    return whiten(torch.from_numpy(dense).to(device))
+    common = unit_rows(commonest(bags.log1p(), _BAG_COLUMNS))
+    return whiten(lambda rows: torch.from_numpy(common[rows].toarray()).to(device), bags.shape[0])
+
+
+def whiten(vectors: Callable[[slice], Tensor], count: int) -> Tensor:
+    """Unit vectors along the main directions, which are brought close to equal variance. Zero rows stay."""
+    blocks, none = storage.blocks(count), vectors(slice(0, 0)).double()
+    present, total, squares = 0, none.sum(0), none.T @ none
+    for block in map(vectors, blocks):
+        present, total, squares = present + int(block.any(1).sum()), total + block.sum(0), squares + block.T @ block
+    mean = total / max(present, 1)
+    variances, directions = torch.linalg.eigh(squares - total.outer(mean))
+    variances, directions = variances[-WIDTH:].clamp(min=0), directions[:, -WIDTH:]
+    projection = (directions * (variances + 0.3 * variances.mean() + 1e-9).rsqrt()).float()
+    result = storage.zeros_on(none.device, count, len(variances))
+    for rows in blocks:
+        block = vectors(rows)
+        result[rows] = functional.normalize((block - mean.float()) @ projection) * block.any(1, keepdim=True)
+    return result

@@ -1,6 +1,5 @@
 """Views: a vector per node, so that a pair's evidence is a dot product."""
 
-import warnings
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +9,14 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign.features.bags import presence, unit_rows
+from kgalign import storage
+from kgalign.features.bags import identity, presence, unit_rows
 from kgalign.graph import Floats, Ints, Mask, Vectors
+from kgalign.matching.dense import dot_products
 from kgalign.matching.kernels import sampled_product, top_of_product
 from kgalign.matching.neighbours import nearest_both_ways
-from kgalign.matching.pairs import Pairs, Source
+from kgalign.matching.pairs import Named, Pairs, Shortlists, Source
+from kgalign.spreading import Spread
 
 PROPOSALS = 8
 _MAX_PROPOSING_NODES = 400
@@ -27,42 +29,43 @@ class View(Source):
         self.name, self.family, self.present = name, family, present
         self.weight = 0.5 if name == "colours" else 1.0  # in a sum of views
 
+    def propose(self) -> Shortlists:
+        raise NotImplementedError
+
     def similarity(self, pairs: Pairs) -> Floats:
         raise NotImplementedError
 
-    def block(self, nodes: Ints, own: int, other: int) -> Floats:
+    def block(self, nodes: Ints, own: int, other: int) -> Tensor:
         """The similarity of `nodes` of graph `own` to every node of graph `other`; the graphs are 0 and 1."""
         raise NotImplementedError
 
-    def compare(self, pairs: Pairs) -> dict[str, Floats]:
-        return {self.name: self.similarity(pairs)}
-
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
         missing = ~(self.present[0][pairs.left] & self.present[1][pairs.right])
-        return {f"no {self.name}": missing.astype(np.float32)}
+        return {self.name: self.similarity(pairs)}, {f"no {self.name}": missing.astype(np.float32)}
 
 
 class DenseView(View):
     """A node without a vector has zeros."""
 
-    def __init__(self, name: str, family: str, left: Tensor, right: Tensor, *, proposals: int = PROPOSALS) -> None:
+    def __init__(
+        self, name: str, family: str, left: Tensor, right: Tensor, spread: Spread, *, proposals: int = PROPOSALS
+    ) -> None:
         super().__init__(name, family, (left.any(1).cpu().numpy(), right.any(1).cpu().numpy()))
-        self.left, self.right, self.proposals = left, right, proposals
+        self.left, self.right, self.spread, self.proposals = left, right, spread, proposals
 
-    def propose(self) -> Ints:
+    def propose(self) -> Shortlists:
         return self._proposed
 
     def similarity(self, pairs: Pairs) -> Floats:
         return dot_products(self.left, self.right, pairs)
 
-    def block(self, nodes: Ints, own: int, other: int) -> Floats:
+    def block(self, nodes: Ints, own: int, other: int) -> Tensor:
         sides = self.left, self.right
-        products: Floats = (sides[own][nodes] @ sides[other].T).cpu().numpy()
-        return products
+        return sides[own][nodes] @ sides[other].T
 
     @cached_property
-    def _proposed(self) -> Ints:
-        return dense_proposals(self.left, self.right, self.proposals)
+    def _proposed(self) -> Shortlists:
+        return dense_proposals(self.left, self.right, self.proposals, self.spread)
 
 
 class SparseView(View):
@@ -73,55 +76,46 @@ class SparseView(View):
         self.uses = presence(left).sum(0) + presence(right).sum(0)
         rarity = sparse.diags_array(np.log((left.shape[0] + right.shape[0] + 1) / np.maximum(self.uses, 1)))
         self.left, self.right = (unit_rows((presence(bags) @ rarity).astype(np.float32)) for bags in (left, right))
+        self._holders = self.left.T.tocsr(), self.right.T.tocsr()
 
-    def propose(self) -> Ints:
+    def propose(self) -> Shortlists:
         return self._proposed
 
     def similarity(self, pairs: Pairs) -> Floats:
-        identity = sparse.eye_array(len(self.uses), format="csr")
-        return sampled_product(self.left, identity, self.right, pairs.pattern)[:, 0]
-
-    def block(self, nodes: Ints, own: int, other: int) -> Floats:
-        sides = self.left, self.right
-        products: Floats = (sides[own][nodes] @ sides[other].T).toarray()
+        products: Floats = sampled_product(self.left, identity(len(self.uses)), self.right, pairs.pattern)[0]
         return products
 
+    def block(self, nodes: Ints, own: int, other: int) -> Tensor:
+        return torch.from_numpy(((self.left, self.right)[own][nodes] @ self._holders[other]).toarray())
+
     @cached_property
-    def _proposed(self) -> Ints:
+    def _proposed(self) -> Shortlists:
         rare = sparse.diags_array((self.uses <= 2 * _MAX_PROPOSING_NODES).astype(np.float32), format="csr")
         rare.eliminate_zeros()
-        backward = top_of_product(self.right, rare, self.left, PROPOSALS)
-        return np.concatenate([top_of_product(self.left, rare, self.right, PROPOSALS), backward[:, ::-1]])
+        return Shortlists(
+            top_of_product(self.left, rare, self._holders[1], PROPOSALS),
+            top_of_product(self.right, rare, self._holders[0], PROPOSALS),
+        )
 
 
 def by_node(vectors: Vectors, nodes: int, device: torch.device, *, centre: bool) -> Tensor:
     """(nodes, width) unit vectors. Centring takes away what all of a graph's vectors share: a language, a style."""
-    values = torch.from_numpy(vectors.values).to(device)
+    values, rows = torch.from_numpy(vectors.values), torch.from_numpy(vectors.nodes).to(device)
     # The mean of a few vectors is mostly those vectors, so it is shrunk.
-    centred = values - values.sum(0) / (len(values) + 20) if centre else values
-    return values.new_zeros(nodes, values.shape[1]).index_copy(
-        0, torch.from_numpy(vectors.nodes).to(device), functional.normalize(centred)
-    )
+    mean = centre * values.sum(0) / (len(values) + 20)
+    result = storage.zeros_on(device, nodes, values.shape[1])
+    for block in storage.blocks(len(values)):
+        result[rows[block]] = functional.normalize(values[block] - mean).to(device)
+    return result
 
 
-def dense_proposals(left: Tensor, right: Tensor, k: int) -> Ints:
-    """The (n, 2) pairs in which one node is among the other's `k` nearest; nodes with zero vectors are in none."""
-    lefts, rights = left.any(1).nonzero()[:, 0], right.any(1).nonzero()[:, 0]
-    if not (k and len(lefts) and len(rights)):
-        return np.empty((0, 2), np.int64)
-    forward, backward = (found.indices for found in nearest_both_ways(left[lefts], right[rights], k))
-    ends = (
-        torch.cat([lefts.repeat_interleave(forward.shape[1]), lefts[backward.flatten()]]),
-        torch.cat([rights[forward.flatten()], rights.repeat_interleave(backward.shape[1])]),
-    )
-    table: Ints = torch.stack(ends, 1).cpu().numpy()
-    return table
-
-
-def dot_products(left: Tensor, right: Tensor, pairs: Pairs) -> Floats:
-    """`left @ right.T` at `pairs` only."""
-    pointers, columns = (torch.tensor(array, dtype=torch.int64) for array in (pairs.pattern.indptr, pairs.right))
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # torch calls its CSR support beta
-        pattern = torch.sparse_csr_tensor(pointers, columns, torch.zeros(len(pairs)), pairs.shape).to(left.device)
-        products: Floats = torch.sparse.sampled_addmm(pattern, left, right.T).values().cpu().numpy()
-    return products
+def dense_proposals(left: Tensor, right: Tensor, k: int, spread: Spread) -> Shortlists:
+    """Each node's `k` nearest. Nodes with zero vectors have none, and are nobody's."""
+    sides = left, right
+    nodes = [side.any(1).nonzero()[:, 0] for side in sides]
+    lists = [np.full((len(side), k), -1, np.int32) for side in sides]
+    if all(map(len, nodes)):
+        left, right = (side if len(own) == len(side) else side[own] for side, own in zip(sides, nodes, strict=True))
+        for side, (_, indices) in enumerate(nearest_both_ways(left, right, k, spread)):
+            lists[side][nodes[side].cpu().numpy(), : indices.shape[1]] = nodes[1 - side][indices].cpu().numpy()
+    return Shortlists(*lists)

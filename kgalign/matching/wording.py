@@ -5,11 +5,11 @@ import re
 import numpy as np
 from scipy import sparse
 
-from kgalign.features.bags import name_bags, presence
+from kgalign.features.bags import identity, name_bags, presence
 from kgalign.features.text import words
 from kgalign.graph import Floats, Graph
-from kgalign.matching.kernels import sampled_product
-from kgalign.matching.pairs import Belief, Pairs, Source
+from kgalign.matching.kernels import Layers, sampled_product
+from kgalign.matching.pairs import Belief, Named, Pairs, Source
 
 _QUALIFIER = re.compile(r"(?<=\S) ?\([^()\d]*\)$")
 _NUMERAL = re.compile(r"\d+|x{0,3}(?:ix|iv|v?i{0,3})")
@@ -35,19 +35,19 @@ class Wording(Source):
         rates = [np.where(own >= _LEARNED_USES, (shared + 1) / (own + 2), 0.5) for own in uses]
         self.surprise = [-np.log1p(-np.minimum(rate, 0.95)) for rate in rates]
 
-    def describe(self, pairs: Pairs) -> dict[str, Floats]:
+    def features(self, pairs: Pairs) -> tuple[Named, Named]:
         weights = np.stack([*self.surprise, np.ones_like(self.surprise[0])], 1)
         shared = _shared(self.words, pairs, weights)
         sides = list(zip(self.words, pairs.sides, strict=True))
-        spare = [bags.sum(1)[nodes] > shared[:, 2] for bags, nodes in sides]
-        missing = [(bags @ self.surprise[side])[nodes] - shared[:, side] for side, (bags, nodes) in enumerate(sides)]
+        spare = [bags.sum(1)[nodes] > shared[2] for bags, nodes in sides]
+        missing = [(bags @ self.surprise[side])[nodes] - shared[side] for side, (bags, nodes) in enumerate(sides)]
         numerals = [bags.sum(1)[nodes] for bags, nodes in zip(self.numerals, pairs.sides, strict=True)]
-        return {
-            "same words": (shared[:, 2] > 0) & ~spare[0] & ~spare[1],
-            "one name within the other": (shared[:, 2] > 0) & (spare[0] != spare[1]),
+        return {}, {
+            "same words": (shared[2] > 0) & ~spare[0] & ~spare[1],
+            "one name within the other": (shared[2] > 0) & (spare[0] != spare[1]),
             "left words missing": np.log1p(missing[0]),
             "right words missing": np.log1p(missing[1]),
-            "numerals differ": np.maximum(*numerals) > _shared(self.numerals, pairs)[:, 0],
+            "numerals differ": np.maximum(*numerals) > _shared(self.numerals, pairs)[0],
         }
 
 
@@ -57,4 +57,5 @@ def _core_words(name: str) -> list[str]:
 
 
 def _shared(bags: tuple[sparse.csr_array, sparse.csr_array], pairs: Pairs, weights: Floats | None = None) -> Floats:
-    return sampled_product(bags[0], sparse.eye_array(bags[0].shape[1], format="csr"), bags[1], pairs.pattern, weights)
+    same = identity(bags[0].shape[1])
+    return sampled_product(bags[0], same if weights is None else Layers(same, weights), bags[1], pairs.pattern)

@@ -1,11 +1,18 @@
 """The graph modality: a free vector per entity under graph attention with diagonal weights."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kgalign import storage
 from kgalign.model.sparse import Rows, SparseMatrix
+
+Lookup = Callable[[Tensor], Tensor]
+"""(rows,) -> (rows, width)"""
 
 
 class DiagonalAttention(nn.Module):
@@ -41,21 +48,30 @@ class GraphEncoder(nn.Module):
         self.x = nn.Parameter(torch.randn(entities, width) * entities**-0.5)
         self.layers = nn.ModuleList(DiagonalAttention(width, heads) for _ in range(layers))
 
-    def forward(self, rows: Tensor) -> Tensor:
-        """(rows,) -> (rows, width)"""
-        return self._after(len(self.layers), rows)
+    def forward(self, rows: Tensor, fan_out: int = 0) -> Tensor:
+        """(rows,) -> (rows, width). `fan_out` samples that many neighbours each, and makes x's gradient sparse."""
+        lookup: Lookup = partial(functional.embedding, weight=self.x, sparse=fan_out > 0)
+        for depth in range(len(self.layers)):
+            lookup = partial(self._layer, depth, lookup, fan_out)
+        return lookup(rows)
 
-    def _after(self, depth: int, rows: Tensor) -> Tensor:
-        """The output of the first `depth` layers."""
-        edges = self.adjacency.take(rows)
-        if depth == 1:
-            x: Tensor = self.x
-        else:
-            sources, columns = edges.columns.unique(return_inverse=True)
-            x = functional.elu(self._after(depth - 1, sources))
-            rows, edges = torch.searchsorted(sources, rows), edges._replace(columns=columns)
-        output: Tensor = self.layers[depth - 1](x, rows, edges)
-        return output
+    def tabulated(self) -> Lookup:
+        """`forward` for going through all entities: the lower layers are computed once, not for every block."""
+        lookup: Lookup = partial(torch.embedding, self.x)
+        everyone = torch.arange(len(self.x), device=self.x.device)
+        for depth in range(len(self.layers) - 1):
+            table = torch.empty_like(self.x)
+            for rows in storage.blocks(len(table)):
+                table[rows] = self._layer(depth, lookup, 0, everyone[rows])
+            lookup = partial(torch.embedding, table)
+        return partial(self._layer, len(self.layers) - 1, lookup, 0)
+
+    def _layer(self, depth: int, below: Lookup, fan_out: int, rows: Tensor) -> Tensor:
+        edges = self.adjacency.take(rows, fan_out)
+        sources, places = torch.cat([rows, edges.columns]).unique(return_inverse=True)
+        targets, columns = places.split([len(rows), len(edges.columns)])
+        output: Tensor = self.layers[depth](below(sources), targets, edges._replace(columns=columns))
+        return output if depth == len(self.layers) - 1 else functional.elu(output)
 
 
 def _softmax_by_owner(scores: Tensor, owners: Tensor, count: int) -> Tensor:

@@ -14,6 +14,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from kgalign.devices import batch_size
+
 TILE = 1024
 
 
@@ -27,7 +29,8 @@ class _Contrastive(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, z: Tensor, pairs: int, tau: float) -> Tensor:
         paired = 2 * pairs
-        spans = [slice(start, start + TILE) for start in range(0, len(z), TILE)]
+        size = batch_size(z.device, TILE, 8 * len(z))
+        spans = [slice(start, start + size) for start in range(0, len(z), size)]
         scaled, sums, tiles = z / tau, z.new_zeros(len(z)), []
         for index, rows in enumerate(spans):
             for columns in spans[index:]:

@@ -7,6 +7,7 @@ import torch
 from scipy.sparse import csr_array, issparse
 from torch import Tensor, nn
 
+from kgalign import storage
 from kgalign.graph import Floats
 from kgalign.model.fusion import CrossModalAttention, fuse, meta_weights
 from kgalign.model.gat import GraphEncoder
@@ -16,8 +17,6 @@ from kgalign.settings import Settings
 
 Inputs = Mapping[str, csr_array | Floats]
 """A matrix with a row per entity for each modality. That of "graph" is the adjacency."""
-
-_BLOCK = 8192
 
 
 class Encoded(NamedTuple):
@@ -65,7 +64,7 @@ class MEAformer(nn.Module):
         super().__init__()
         self.modalities = tuple(inputs)
         self.entities: int = next(iter(inputs.values())).shape[0]
-        self.temperature = settings.temperature
+        self.width, self.temperature = settings.width, settings.temperature
         self.encoders = nn.ModuleDict({name: _encoder(name, matrix, settings) for name, matrix in inputs.items()})
         self.fusion = CrossModalAttention(
             settings.width, heads=settings.attention_heads, feed_forward=settings.feed_forward, dropout=settings.dropout
@@ -76,9 +75,10 @@ class MEAformer(nn.Module):
     def device(self) -> torch.device:
         return self.s.device
 
-    def forward(self, rows: Tensor) -> Encoded:
-        """Encode the entities `rows`, and no others."""
-        return self._fuse([encoder(rows) for encoder in self.encoders.values()])
+    def forward(self, rows: Tensor, fan_out: int = 0) -> Encoded:
+        """Encode the entities `rows`, and no others. See `GraphEncoder.forward` for `fan_out`."""
+        encoders = self.encoders.values()
+        return self._fuse([each(rows, fan_out) if isinstance(each, GraphEncoder) else each(rows) for each in encoders])
 
     def loss(self, encoded: Encoded, pairs: int) -> Tensor:
         """L(h^mu) + ICL + LICL, for rows that hold `pairs` left entities, their partners, then replayed negatives."""
@@ -92,10 +92,13 @@ class MEAformer(nn.Module):
     @torch.no_grad()
     def embed(self) -> tuple[Tensor, Tensor]:
         """h^mu and the meta weights of every entity."""
-        rows = torch.arange(self.entities, device=self.device)
-        blocks = zip(*(encoder(rows).split(_BLOCK) for encoder in self.encoders.values()), strict=True)
-        weights, embeddings = zip(*(self._fuse(list(block))[2:] for block in blocks), strict=True)
-        return torch.cat(embeddings), torch.cat(weights)
+        everyone, count = torch.arange(self.entities, device=self.device), len(self.modalities)
+        encoders = [each.tabulated() if isinstance(each, GraphEncoder) else each for each in self.encoders.values()]
+        embedding = storage.zeros_on(self.device, self.entities, count * self.width)
+        weights = embedding.new_empty(self.entities, count)
+        for rows in storage.blocks(self.entities):
+            _, _, weights[rows], embedding[rows] = self._fuse([encoder(everyone[rows]) for encoder in encoders])
+        return embedding, weights
 
     def _fuse(self, vectors: list[Tensor]) -> Encoded:
         h = torch.stack(vectors, 1)

@@ -34,10 +34,16 @@ class SparseMatrix(nn.Module):
         self.register_buffer("columns", torch.tensor(matrix.indices, dtype=torch.int64), persistent=False)
         self.register_buffer("values", torch.tensor(matrix.data, dtype=torch.float32), persistent=False)
 
-    def take(self, rows: Tensor) -> Rows:
-        """The given rows, in their order."""
-        lengths = self.pointers[rows + 1] - self.pointers[rows]
-        starts = lengths.cumsum(0) - lengths
-        owners = torch.repeat_interleave(lengths)
-        entries = torch.arange(len(owners), device=rows.device) + (self.pointers[rows] - starts)[owners]
+    def take(self, rows: Tensor, limit: int = 0) -> Rows:
+        """The given rows, in their order. With a `limit`, a longer row gives that many entries, evenly spread."""
+        firsts = self.pointers[rows]
+        lengths = self.pointers[rows + 1] - firsts
+        counts = lengths.clamp(max=limit) if limit else lengths
+        starts = counts.cumsum(0) - counts
+        owners = torch.repeat_interleave(counts)
+        places = torch.arange(len(owners), device=rows.device) - starts[owners]
+        if limit:
+            shifts = torch.randint_like(lengths, 2**31) % lengths.clamp(min=1)
+            places = (places * lengths[owners] + shifts[owners]) // counts[owners]
+        entries = firsts[owners] + places
         return Rows(starts, owners, self.columns[entries], self.values[entries])

@@ -1,4 +1,4 @@
-"""MEAformer as the matching sees it: taught with (left node, right node) pairs, it gives each side's embedding."""
+"""MEAformer as the matching sees it: taught with (left node, right node) pairs, it gives each side's unit embedding."""
 
 import time
 
@@ -8,7 +8,7 @@ from torch import Tensor
 
 from kgalign.checkpoints import Checkpoints
 from kgalign.features.modalities import Modalities
-from kgalign.graph import Ints, Mask
+from kgalign.graph import Floats, Ints, Mask
 from kgalign.model.meaformer import MEAformer
 from kgalign.progress import Progress
 from kgalign.settings import Settings
@@ -16,7 +16,7 @@ from kgalign.training.loop import Lesson, train
 
 
 class Learner:
-    """`embedding` and `weights` cover both graphs, and have no columns before the first lesson."""
+    """`directions` (unit embeddings) and `weights` cover both graphs, and have no columns before the first lesson."""
 
     def __init__(
         self,
@@ -32,13 +32,13 @@ class Learner:
         self.sides = np.flatnonzero(matchable[0]), np.flatnonzero(matchable[1]) + self.offset
         inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
         self.model = MEAformer(inputs, settings).to(device) if inputs else None
-        self.embedding = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
+        self.directions = self.lengths = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
         self.notes: list[str] = []
         self.seconds = 0.0
 
     @property
     def taught(self) -> bool:
-        return self.embedding.shape[1] > 0
+        return self.directions.shape[1] > 0
 
     def teach(self, stage: str, pairs: Ints, held_out: Ints) -> tuple[Tensor, Tensor]:
         """Train on from the present weights, if there is anything to learn from, and embed both graphs."""
@@ -50,6 +50,13 @@ class Learner:
             self.notes += train(
                 self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
             )
-            self.embedding, self.weights = self.model.embed()
+            embedding, self.weights = self.model.embed()
+            self.lengths = embedding.norm(dim=1, keepdim=True).clamp(min=1e-12)
+            self.directions = embedding.div_(self.lengths)
             self.seconds += time.perf_counter() - start
-        return self.embedding[: self.offset], self.embedding[self.offset :]
+        return self.directions[: self.offset], self.directions[self.offset :]
+
+    def surrender(self) -> Floats:
+        """The embeddings at their own length. They take the place of `directions`, being too large to hold twice."""
+        embeddings: Floats = self.directions.mul_(self.lengths).cpu().numpy()
+        return embeddings

@@ -13,6 +13,7 @@ from kgalign.matching.neighbours import block_rows
 from kgalign.model.meaformer import MEAformer
 from kgalign.progress import Progress
 from kgalign.settings import Settings
+from kgalign.training.adam import Adam
 from kgalign.training.probation import Probation
 from kgalign.training.replay import HardNegatives
 
@@ -52,7 +53,7 @@ def held_out_mrr(embedding: Tensor, pairs: Tensor, rights: Tensor) -> float:
     """The mean reciprocal rank of each pair's right entity among `rights`, by cosine."""
     vectors = functional.normalize(embedding)
     keys, total = vectors[rights], 0.0
-    for block in pairs.split(block_rows(len(rights))):
+    for block in pairs.split(block_rows(len(rights), rights.device, at_least=64)):
         scores = vectors[block[:, 0]] @ keys.T
         wanted = scores.gather(1, torch.searchsorted(rights, block[:, 1:].contiguous()))
         total += float((1 / (scores >= wanted).sum(1)).sum())
@@ -66,7 +67,7 @@ class Phase:
         self, model: MEAformer, lesson: Lesson, settings: Settings, rate: float, probation: Probation | None = None
     ) -> None:
         self.model, self.lesson, self.settings, self.rate, self.probation = model, lesson, settings, rate, probation
-        self.optimizer = torch.optim.AdamW(model.parameters(), weight_decay=settings.weight_decay, fused=True)
+        self.optimizer = Adam(model.parameters(), weight_decay=settings.weight_decay)
         self.negatives = HardNegatives(model.entities, model.device)
         steps_per_epoch = math.ceil(len(lesson.pairs) / (settings.batch_size * settings.accumulation))
         self.epochs = max(settings.epochs, math.ceil(settings.min_steps / steps_per_epoch))
@@ -98,12 +99,9 @@ class Phase:
         self.model.train()
         for index, step in enumerate(steps):
             fraction = (self.epoch + (index + 0.5) / len(steps)) / self.epochs
-            self.optimizer.param_groups[0]["lr"] = self.rate * schedule(fraction, settings.warm_up)
             for batch in step.split(settings.batch_size):
                 (self._loss(batch) * len(batch) / len(step)).backward()
-            torch.nn.utils.clip_grad_norm_(self.model.parameters(), settings.clip_norm, foreach=True)
-            self.optimizer.step()
-            self.optimizer.zero_grad()
+            self.optimizer.step(self.rate * schedule(fraction, settings.warm_up), clip_norm=settings.clip_norm)
         self.model.eval()
         self.epoch += 1
 
@@ -118,7 +116,7 @@ class Phase:
     def _loss(self, batch: Tensor) -> Tensor:
         paired = batch.T.flatten()
         rows = torch.cat([paired, self.negatives.extras(paired)])
-        encoded = self.model(rows)
+        encoded = self.model(rows, self.settings.fan_out)
         if self.settings.replay:
             self.negatives.update(torch.arange(len(paired), device=rows.device).view(2, -1).T, rows, encoded.embedding)
         return self.model.loss(encoded, len(batch))
@@ -148,7 +146,7 @@ class Phase:
             **{f"best/{name}": weight for name, weight in self.best_weights.items()},
             **{
                 f"moments {index}/{name}": moment
-                for index, moments in self.optimizer.state_dict()["state"].items()
+                for index, moments in enumerate(self.optimizer.state)
                 for name, moment in moments.items()
             },
         }
@@ -166,7 +164,6 @@ class Phase:
         if self.probation:
             self.probation.table = tensors["probation"]
         self.model.load_state_dict(part("model/"))
-        optimizer = self.optimizer.state_dict()
-        moments = {index: part(f"moments {index}/") for index in optimizer["param_groups"][0]["params"]}
-        self.optimizer.load_state_dict(optimizer | {"state": {index: own for index, own in moments.items() if own}})
+        for index, moments in enumerate(self.optimizer.state):
+            moments |= part(f"moments {index}/")
         self.model.eval()

@@ -1,6 +1,7 @@
 import io
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,12 +12,11 @@ from kgalign import Graph, InputError, Settings, align
 from kgalign.evaluation import evaluate
 from kgalign.features.cache import VectorCache
 from kgalign.features.images import picture_vectors, square
+from kgalign.features.integers import has_integer_products, use_integers
 from kgalign.features.names import encode_texts
 from kgalign.features.values import are_identifiers, are_serials, keys
 from kgalign.progress import silent
 from kgalign_adapters import load, read_links
-
-CPU = torch.device("cpu")
 
 
 def shared_kinds(first, second, **options):
@@ -61,27 +61,40 @@ def test_the_cache_drops_damaged_entries_and_files():
 
 
 def test_an_interrupted_encoding_repeats_nothing(name_model):
-    texts, batches = [f"cached name {number}" for number in range(200)], []
+    texts, settings, encoded = [f"cached name {number}" for number in range(150)], Settings(name_model=name_model), []
 
-    def interrupting(steps, label, total=None):
-        for step in steps:
-            batches.append(label)
-            if batches.count("Encoding names") == 2 and len(batches) == 3:
+    def interrupting(function, batches):
+        for batch in batches:
+            if len(encoded) == 1:
+                encoded.append([])
                 raise KeyboardInterrupt
-            yield step
+            encoded.append(batch)
+            yield function(batch)
 
     with pytest.raises(KeyboardInterrupt):
-        encode_texts(texts, name_model, CPU, interrupting)
-    resumed = encode_texts(texts, name_model, CPU, interrupting)
-    assert batches.count("Encoding names") == 3
-    again = encode_texts(texts, name_model, CPU, interrupting)
-    assert len(batches) == 5  # not even the model is loaded
+        encode_texts(texts, replace(settings, device="cpu"), silent, interrupting)
+    resumed = encode_texts(texts, settings, silent, interrupting)
+    again = encode_texts(texts, settings, progress=None, spread=None)  # not even the model is loaded
+    assert sorted(text for batch in encoded for text in batch) == sorted(texts)
     assert all(np.array_equal(resumed[text], again[text]) for text in texts)
+
+
+@pytest.mark.skipif(not has_integer_products(torch.device("cpu")), reason="no integer kernels")
+def test_integer_layers_are_close_and_treat_each_row_alone():
+    torch.manual_seed(0)
+    model, rows = (
+        torch.nn.Sequential(torch.nn.Linear(256, 64)),
+        torch.randn(3, 5, 256) * torch.logspace(-2, 2, 5)[:, None],
+    )
+    exact = model(rows).detach()
+    use_integers(model)
+    assert 0 < ((model(rows) - exact).norm(dim=2) / exact.norm(dim=2)).max() < 0.02
+    assert torch.equal(model(rows[1, :2]), model(rows)[1, :2])
 
 
 def test_a_model_that_cannot_be_loaded_is_named(tmp_path):
     with pytest.raises(InputError, match=f"Cannot load the name model {tmp_path}"):
-        encode_texts(["a"], str(tmp_path), CPU, silent)
+        encode_texts(["a"], Settings(name_model=str(tmp_path)), silent)
 
 
 def drawing(colour, **options):
@@ -106,7 +119,7 @@ def test_placeholders_and_broken_files_count_as_missing():
         return Graph(links, np.ones(len(files), bool), images=images, image_links=links, read_images=lambda _: files)
 
     graphs = pictured([drawing("red"), b"<html>", *[drawing("grey")] * 6]), pictured([drawing("grey"), drawing("red")])
-    left, right = picture_vectors(graphs, Settings(), CPU, silent)
+    left, right = picture_vectors(graphs, Settings(), silent)
     assert (left.content.nodes.tolist(), right.content.nodes.tolist()) == ([0], [1])
     assert sorted(left.missing.values()) == [1, 6]
 

@@ -5,13 +5,13 @@ import pytest
 import torch
 from scipy import sparse
 
-from kgalign.matching import neighbours
+from kgalign.matching import kernels, neighbours
 from kgalign.matching.assignment import assign
-from kgalign.matching.kernels import margins, sampled_product, top_of_product
-from kgalign.matching.pairs import Pairs
+from kgalign.matching.kernels import Layers, margins, sampled_product, top_of_product
+from kgalign.matching.pairs import Pairs, Shortlists
 
 
-@pytest.mark.parametrize(("rows", "columns", "k"), [(700, 1000, 3), (5, 2, 4), (1500, 300, 1)])
+@pytest.mark.parametrize(("rows", "columns", "k"), [(1100, 2500, 3), (5, 2, 4), (2500, 300, 1)])
 def test_blockwise_neighbours_are_exact(rows, columns, k, monkeypatch):
     monkeypatch.setattr(neighbours, "BLOCK_CELLS", 1)
     torch.manual_seed(rows)
@@ -24,6 +24,27 @@ def test_blockwise_neighbours_are_exact(rows, columns, k, monkeypatch):
         torch.testing.assert_close(scores.gather(1, found.indices), best)
 
 
+@pytest.mark.parametrize("width", [30, 64])
+def test_approximate_neighbours_find_planted_partners_with_exact_scores(width, monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
+    torch.manual_seed(width)
+    left = torch.nn.functional.normalize(torch.randn(4000, width))
+    right = torch.nn.functional.normalize(left + 0.5 * width**-0.5 * torch.randn_like(left))
+    products = left @ right.T
+    for found, scores in zip(neighbours.nearest_both_ways(left, right, 3), (products, products.T), strict=True):
+        assert (found.indices[:, 0] == torch.arange(4000)).float().mean() > 0.98
+        torch.testing.assert_close(found.scores, scores.gather(1, found.indices))
+        assert (found.scores.diff() <= 0).all()
+
+
+def test_long_shortlists_count_only_between_free_nodes():
+    lists = Shortlists(np.array([[0, 1, 2, 3, 4, -1]] * 2, np.int32), np.array([[-1]] * 4 + [[1]], np.int32))
+    free = np.array([True, False]), np.array([False, False, False, False, True])
+    first = [[row, column] for row in (0, 1) for column in range(3)]
+    assert sorted(lists.table(free).tolist()) == sorted([*first, [0, 4], [1, 4]])
+    assert len(lists.table()) == 11
+
+
 def test_csls_follows_its_formula():
     torch.manual_seed(0)
     left, right = torch.randn(9, 4), torch.randn(7, 4)
@@ -34,21 +55,25 @@ def test_csls_follows_its_formula():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_sparse_products_match_dense_ones(seed):
+def test_sparse_products_match_dense_ones(seed, monkeypatch):
+    monkeypatch.setattr(kernels, "_ENTRIES_PER_SPAN", 5)
+    monkeypatch.setattr(kernels, "_SEARCH_COST", [0, 12][seed % 2])
     shapes = [(12, 9), (9, 8), (15, 8), (12, 15)]
     left, middle, right, at = (
         sparse.random_array(shape, density=0.3, format="csr", rng=seed * 4 + index)
         for index, shape in enumerate(shapes)
     )
-    dense = (left @ middle @ right.T).toarray()
-    np.testing.assert_allclose(sampled_product(left, middle, right, at)[:, 0], dense[at.nonzero()], rtol=1e-5)
-    best = {(row, column) for row in range(12) for column in np.argsort(-dense[row])[:3] if dense[row, column]}
-    assert set(map(tuple, top_of_product(left, middle, right, 3))) == best
+    dense, squared = ((left @ each @ right.T).toarray() for each in (middle, middle.power(2)))
+    layers = Layers(middle, np.c_[middle.data, middle.data**2])
+    wanted = [dense[at.nonzero()], squared[at.nonzero()]]
+    np.testing.assert_allclose(sampled_product(left, layers, right, at), wanted, rtol=1e-5)
+    for row, columns in zip(dense, top_of_product(left, middle, right.T.tocsr(), 3), strict=True):
+        assert columns.tolist() == [column if row[column] else -1 for column in np.argsort(-row)[:3]]
 
 
 def test_margins_are_leads_over_the_best_rival():
-    values = np.array([[5], [3], [2], [4], [4]], np.float32)
-    assert margins(values, np.array([0, 0, 1, 2, 2]), 3)[:, 0].tolist() == [2, -2, 2, 0, 0]
+    values = np.array([5, 3, 2, 4, 4], np.float32)
+    assert margins(values, np.array([0, 0, 1, 2, 2]), 3).tolist() == [2, -2, 2, 0, 0]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -3,9 +3,10 @@ import pytest
 import torch
 from scipy import sparse
 
-from kgalign import Settings
+from kgalign import Settings, storage
 from kgalign.model import loss
 from kgalign.model.meaformer import MEAformer
+from kgalign.model.sparse import SparseMatrix
 
 from . import oracle
 
@@ -31,6 +32,7 @@ def random_inputs(seed):
 )
 def test_outputs_and_gradients_match_the_dense_oracle(seed, changes, device, monkeypatch):
     monkeypatch.setattr(loss, "TILE", 5)  # several tiles, the last one ragged
+    monkeypatch.setattr(storage, "_BLOCK", 7)
     torch.manual_seed(seed)
     settings, inputs = Settings.of("paper", width=12, dropout=0.0, **changes), random_inputs(seed)
     model = MEAformer(inputs, settings)
@@ -58,3 +60,22 @@ def test_outputs_and_gradients_match_the_dense_oracle(seed, changes, device, mon
     assert meta.std() > 0.01
     for name, weight in model.named_parameters():
         assert_close(weight.grad, weights[name].grad)
+
+
+def test_sampled_rows_keep_short_ones_whole_and_favour_no_entry():
+    torch.manual_seed(0)
+    matrix = SparseMatrix(sparse.csr_array(np.array([[1] * 10, [0] * 10, [1, 1] + [0] * 8])))
+    taken = matrix.take(torch.tensor([2, 1] + [0] * 2000), 4)
+    assert taken.columns[:2].tolist() == [0, 1]
+    assert (taken.columns[2:].view(2000, 4).diff() > 0).all()
+    torch.testing.assert_close(taken.columns[2:].bincount() / 2000, torch.full((10,), 0.4), atol=0.04, rtol=0)
+
+
+def test_a_fan_out_above_every_degree_changes_nothing_but_the_gradients_layout():
+    model, gradients = MEAformer(random_inputs(0), Settings(width=8)), []
+    for fan_out in (0, ENTITIES):
+        model.zero_grad()
+        model.loss(model(torch.arange(6), fan_out), 3).backward()
+        gradients.append(model.encoders["graph"].x.grad)
+    assert gradients[1].is_sparse
+    torch.testing.assert_close(gradients[1].to_dense(), gradients[0])

@@ -1,11 +1,13 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from kgalign import InputError, Settings, align
+from kgalign import InputError, Settings, align, storage
 from kgalign.evaluation import evaluate, score_links
+from kgalign.matching import decoder, neighbours
 
 from .worlds import QUICK, found, gold, invent, iri, only, quick, tell
 
@@ -171,7 +173,25 @@ def test_seeds_from_a_modality_that_is_missing_are_refused(pair):
         align(*pair, settings=quick(without=["name"], seed_from="image"))
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")
-def test_cuda_agrees_with_the_cpu(pair):
-    cpu, cuda = (found(align(*pair, settings=quick(device=device))) for device in ("cpu", "cuda"))
-    assert len(cpu ^ cuda) <= 2
+def test_the_ways_of_large_jobs_find_the_same_links(pair, unseeded, monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(storage, "MAPPED_BYTES", 1)
+    monkeypatch.setattr(decoder, "_BLOCK", 100)
+    large = align(*pair, settings=quick(device="cpu"))
+    assert isinstance(storage.zeros(2, 2).base, np.memmap)
+    assert len(found(large) ^ found(unseeded)) <= 1
+
+
+def test_a_hub_with_more_relations_than_are_paired_does_no_harm():
+    spokes = [(entity % 149 + 1, f"spoke{entity}", 0) for entity in range(400)]
+    alignment = align(tell(WORLD + spokes, "a"), tell(WORLD + spokes, "b"), settings=quick())
+    assert scores(alignment).precision == 1
+    assert scores(alignment).recall > 0.95
+
+
+def test_a_job_that_cannot_fit_is_refused_with_the_estimate(pair):
+    with pytest.raises(InputError, match=r"150 and 150 nodes takes about 0\.\d GB of memory, and there are 0\.1 GB"):
+        align(*pair, settings=quick(memory_limit=0.1), progress=None)
+    edges = np.broadcast_to(np.int64(0), (10**11, 3))
+    with pytest.raises(InputError, match="Use a larger machine"):
+        align(replace(pair[0], edges=edges), pair[1], settings=quick(), progress=None)

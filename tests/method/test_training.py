@@ -5,6 +5,7 @@ from kgalign import InputError, Settings
 from kgalign.checkpoints import NoCheckpoints
 from kgalign.model.meaformer import MEAformer
 from kgalign.progress import silent
+from kgalign.training.adam import Adam
 from kgalign.training.loop import Lesson, held_out_mrr, schedule, train
 from kgalign.training.probation import Probation
 from kgalign.training.replay import HardNegatives
@@ -36,6 +37,23 @@ def test_the_rate_warms_up_and_then_follows_a_cosine():
     assert [schedule(fraction, 0.2) for fraction in (0.1, 0.2, 0.6, 1)] == pytest.approx([0.5, 1, 0.5, 0])
 
 
+@pytest.mark.parametrize("sparse", [False, True])
+def test_adam_follows_torch_and_spares_rows_without_a_sparse_gradient(sparse):
+    torch.manual_seed(0)
+    start, rows = torch.randn(6, 3), torch.tensor([4, 1, 1])
+    ours, theirs = torch.nn.Parameter(start.clone()), torch.nn.Parameter(start.clone())
+    adam, reference = Adam([ours], weight_decay=0.1), torch.optim.AdamW([theirs], lr=0.05, weight_decay=0.1)
+    for scale in (1, 10, 0.01):
+        for weight, kind in ((ours, sparse), (theirs, False)):
+            (scale * torch.nn.functional.embedding(rows, weight, sparse=kind).square().sum()).backward()
+        adam.step(0.05, clip_norm=1)
+        torch.nn.utils.clip_grad_norm_([theirs], 1)
+        reference.step()
+        reference.zero_grad()
+    torch.testing.assert_close(ours[rows], theirs[rows])
+    torch.testing.assert_close(ours[0], (start if sparse else theirs)[0])
+
+
 def test_early_stopping_keeps_the_best_weights():
     model, (note,) = trained(epochs=500, patience=3, check_every=1)
     assert int(note.split()[1]) < 500
@@ -54,7 +72,8 @@ def test_accumulation_takes_fewer_steps():
 
 
 @pytest.mark.parametrize("stop_after", [7, 19])
-def test_training_resumes_exactly(stop_after):
+@pytest.mark.parametrize("fan_out", [0, 2])
+def test_training_resumes_exactly(stop_after, fan_out):
     class Interrupting(dict):
         offers = 0
         load = dict.get
@@ -64,7 +83,7 @@ def test_training_resumes_exactly(stop_after):
             if self.offers == stop_after:
                 raise KeyboardInterrupt
 
-    options = {"iterative": True, "replay": True, "probation": 1, "check_every": 2}
+    options = {"iterative": True, "replay": True, "probation": 1, "check_every": 2, "fan_out": fan_out}
     checkpoints = Interrupting(unused=None)
     with pytest.raises(KeyboardInterrupt):
         trained(checkpoints, **options)

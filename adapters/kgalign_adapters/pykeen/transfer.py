@@ -16,7 +16,6 @@ from kgalign.features import bags
 from kgalign.features.modalities import gather
 from kgalign.graph import Floats, Graph, Ints
 from kgalign.model.meaformer import Inputs, MEAformer
-from kgalign.pipeline import choose_device
 from kgalign.progress import silent
 from kgalign_adapters.iris import expand
 from kgalign_adapters.labels import label_for
@@ -97,7 +96,7 @@ def _inputs_again(alignment: Alignment, kept: Sequence[str]) -> Inputs:
         settings = replace(settings, without=(*settings.without, "image"), seed_from="auto")
     if not {"name", "characters"}.intersection(kept):
         settings = replace(settings, without=(*settings.without, "name"), seed_from="auto")
-    modalities = gather(alignment.left, alignment.right, settings, choose_device("auto"), silent)
+    modalities = gather(alignment.left, alignment.right, replace(settings, device="auto"), silent)
     inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
     if lost := [name for name in kept if name not in inputs or not _reproduces(alignment, name, inputs[name])]:
         raise InputError(

@@ -37,7 +37,8 @@ def describe_request(
     request["the previous run"] = _of([previous.manifest["crc32"]] if previous else [])
     request["the previous run's decisions"] = _of(carried)
     request["the models"] = _of(map(model_identity, (settings.name_model, settings.image_model)))
-    return request | {f"the setting {name}": str(value) for name, value in asdict(settings).items() if name != "device"}
+    method = {name: value for name, value in asdict(settings).items() if name not in ("device", "memory_limit")}
+    return request | {f"the setting {name}": str(value) for name, value in method.items()}
 
 
 def same_method(first: Request | None, second: Request) -> bool:

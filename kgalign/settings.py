@@ -44,9 +44,9 @@ class Settings:
     temperature: float = 0.1
 
     # Training
-    epochs: int = 4
-    min_steps: int = 80
-    batch_size: int = 512
+    epochs: int = 1
+    min_steps: int = 60
+    batch_size: int = 256
     fan_out: int = 8
     accumulation: int = 1
     learning_rate: float = 5e-3

@@ -11,8 +11,8 @@ from kgalign.training.adam import Adam
 _HIDDEN = 32
 _RATE = 0.03
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
-_NEGLIGIBLE = 2e-4
-_STEPS_PER_LOOK = 10
+_ALWAYS_KEPT = 0.01
+_STEPS_PER_SAMPLE = 10
 
 
 class Choices(NamedTuple):
@@ -57,10 +57,10 @@ class Scorer(nn.Module):
         """Minimise the cross-entropy of a softmax over each chooser's options and "none"."""
         optimizer, total = Adam(self.parameters()), choices.weights.sum()
         for step in range(steps):
-            if step % _STEPS_PER_LOOK == 0:
-                live = self._live(choices)
-            logits, sums = self._softmax(live)
-            surprise = sums.log().index_add(0, live.chooser, -logits * live.right)
+            if step % _STEPS_PER_SAMPLE == 0:
+                sample = self._sample(choices)
+            logits, sums = self._softmax(sample)
+            surprise = sums.log().index_add(0, sample.chooser, -logits * sample.right)
             penalty = _LINEAR_PENALTY * self.correction.square().sum()
             penalty += _HIDDEN_PENALTY * (self.inner.square().sum() + self.outer.square().sum())
             ((surprise @ choices.weights + penalty) / total).backward()
@@ -72,9 +72,10 @@ class Scorer(nn.Module):
         return logits, torch.ones_like(choices.weights).index_add(0, choices.chooser, logits.exp())
 
     @torch.no_grad()
-    def _live(self, choices: Choices) -> Choices:
-        """Less the wrong options that nobody would choose. They are most of the work, and teach next to nothing."""
+    def _sample(self, choices: Choices) -> Choices:
+        """Unlikely wrong options are most of the work and teach little, so a few stand in for the rest."""
         logits, sums = self._softmax(choices)
-        kept = (choices.right | (logits.exp() > _NEGLIGIBLE * sums[choices.chooser])).nonzero()[:, 0]
-        features, offsets, chooser, right = (part.index_select(0, kept) for part in choices[:-1])
-        return Choices(features, offsets, chooser, right, choices.weights)
+        chances = (logits.exp() / sums[choices.chooser] / _ALWAYS_KEPT + choices.right).clamp(max=1)
+        kept = (torch.rand(len(chances)).to(chances) < chances).nonzero()[:, 0]
+        features, offsets, chooser, right = (part[kept] for part in choices[:-1])
+        return Choices(features, offsets - chances[kept].log(), chooser, right, choices.weights)

@@ -92,7 +92,7 @@ def word(number: int) -> str:
 
 
 def write_task(folder: Path, shape: Shape) -> None:
-    """kg1.nt, kg2.nt, gold.tsv and seeds.tsv"""
+    """kg1.nt, kg2.nt, seeds.tsv, gold.tsv, and the mark that the gold is complete."""
     folder.mkdir(parents=True, exist_ok=True)
     world = World(shape)
     for side in (0, 1):
@@ -102,6 +102,7 @@ def write_task(folder: Path, shape: Shape) -> None:
     gold = [f"{world.iri(0, entity)}\t{world.iri(1, entity)}\n" for entity in shared]
     (folder / "gold.tsv").write_text("".join(gold))
     (folder / "seeds.tsv").write_text("".join(gold[: round(len(gold) * SEEDS)]))
+    (folder / "COMPLETE").touch()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from kgalign.graph import Floats, Graph, Ints
+from kgalign.graph import Floats, Graph, Ints, Mask
 from kgalign.rows import first_per_node
 
 
@@ -25,6 +25,13 @@ def identity(size: int) -> csr_array:
 def with_values(matrix: csr_array, values: Floats) -> csr_array:
     """Other values at the same entries."""
     return csr_array((np.ascontiguousarray(values), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def entries(matrix: csr_array, kept: Mask) -> csr_array:
+    """Some of the entries, in their order."""
+    places = np.flatnonzero(kept)
+    pointers = np.searchsorted(places, matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data[places], matrix.indices[places], pointers), shape=matrix.shape)
 
 
 def presence(matrix: csr_array) -> csr_array:

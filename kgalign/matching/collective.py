@@ -15,10 +15,11 @@ from kgalign.graph import Ints, Mask
 from kgalign.matching.assignment import Doubles
 from kgalign.matching.decoder import Decoder, Examples
 from kgalign.matching.evidence import FactEvidence
+from kgalign.matching.features import Features
 from kgalign.matching.first_pairs import edges_agree, find_first_pairs
 from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.overlap import ASSUMED_SHARE, Overlap
-from kgalign.matching.pairs import SURE, Belief, Source, touching
+from kgalign.matching.pairs import SURE, Belief, Pairs, Source, touching
 from kgalign.matching.sources import gather_sources
 from kgalign.matching.trust import ENOUGH_SEEDS, Trust
 from kgalign.matching.views import DenseView, View
@@ -95,6 +96,7 @@ class Rounds:
             before, settled = settled, self.latest.matrix.power(2).sum()
             if index >= 2 and abs(settled - before) <= _SETTLED * settled:
                 break
+        self._forget()
         self._teach()
         for _ in progress(range(_LATE_ROUNDS), "Matching with MEAformer"):
             self._round()
@@ -117,7 +119,7 @@ class Rounds:
         absent = [] if problem.learner.taught else [_MEAFORMER]
         examples = self._examples(absent) if learn else None
         free = self._free(examples.pairs if examples else no_pairs())
-        vars(self).pop("features", None)  # the last round's, which would double the peak
+        self._forget()
         self.features = features = decoder.describe(self.belief, kept, problem.known.forbidden, free)
         self.pairs = pairs = features.pairs
         self.scores = decoder.score(features, absent)
@@ -132,6 +134,11 @@ class Rounds:
         self.belief = self.belief.moved_towards(self.latest, _CAUTIOUS_FLOOR if self.cautious else _FLOOR)
         if learn and not self.cautious:
             self.overlap.estimate(self.latest, problem.outside(trust.fixed), trust.checks)
+
+    def _forget(self) -> None:
+        """Let go of the last round's candidates, so that they and the next step are never held together."""
+        self.pairs = Pairs.union([], self.problem.shape)
+        self.features, self.scores, self.confidence = Features(self.pairs, [], [], sides=0), np.empty(0), np.empty(0)
 
     def _free(self, examples: Ints) -> tuple[Mask, Mask]:
         """The nodes that are still looking. The examples are, since they are also shown without their partner."""

@@ -15,64 +15,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgalign.alignment import Correspondence
-from kgalign.features.bags import counts, identity, presence
+from kgalign.features.bags import entries, identity, presence, with_values
 from kgalign.features.facts import Facts
-from kgalign.graph import Floats, Ints
-from kgalign.matching.assignment import Doubles
-from kgalign.matching.kernels import Layers, positions, sampled_product, top_of_product
+from kgalign.graph import Floats
+from kgalign.matching.groups import Groups
+from kgalign.matching.kernels import Indices, Layers, positions, sampled_product, sums, top_of_product
 from kgalign.matching.pairs import Belief, Named, Pairs, Shortlists, Source
-from kgalign.rows import places_in_runs
 
 PROPOSALS = 16
 _MAX_PROPOSING_PAIRS = 2500
 _MIN_PROPOSING_RATE = 0.002
 _KEY_AGREEMENT = 0.85
 _NEGLIGIBLE_STRENGTH = 0.002
-_RELATIONS_PER_ANCHOR = 256
-"""Every group of an anchor is paired with every group of its partner, so only the commonest relations take part."""
-
-
-class Groups:
-    """One graph's facts by (anchor, relation).
-
-    Attributes:
-        by_anchor: (nodes, groups) membership, where several ways to one anchor count as one.
-        by_relation: The same entries, scaled so that products are cosines, per relation.
-        members: The transpose of `by_relation`.
-        uses: (anchors, relations) with an entry for each group, in order.
-        unique: Whether a relation gives nearly every node a value of its own.
-    """
-
-    def __init__(self, facts: Facts, anchors: int) -> None:
-        self.relations, self.serial, kinds = facts.relations, facts.serial, max(len(facts.relations), 1)
-        nodes, relations, anchor = _pairable(facts.table, (anchors, kinds)).T
-        self.uses = counts(anchor, relations, (anchors, kinds))
-        self.anchor, self.relation = self.uses.tocoo(copy=False).coords
-        self.size = self.uses.data
-        group, shape = positions(self.uses, anchor, relations), (facts.nodes, self.uses.nnz)
-        self.by_anchor = counts(nodes, group, shape, _repeats(nodes, anchor, (facts.nodes, anchors)) ** -0.5)
-        self.by_relation = counts(nodes, group, shape, _repeats(nodes, relations, (facts.nodes, kinds)) ** -0.5)
-        self.members = self.by_relation.T.tocsr()
-        self.unique = np.bincount(self.relation, minlength=kinds) >= 0.9 * np.bincount(relations, minlength=kinds)
-
-    @property
-    def to_anchors(self) -> csr_array:
-        """(groups, anchors)"""
-        return counts(np.arange(len(self.anchor)), self.anchor, (len(self.anchor), self.uses.shape[0]))
-
-    def layers(self, mass: Floats) -> Layers:
-        """`by_anchor` twice; that over the root of the group's size; and `by_relation`.
-
-        The size does not count other members that have found their partner.
-        """
-        plain, groups = self.by_anchor.data, self.by_anchor.indices
-        free = (presence(self.members) @ (1 - mass))[groups] + np.repeat(mass, np.diff(self.by_anchor.indptr))
-        return Layers(self.by_anchor, np.stack([plain, plain, plain / np.sqrt(free), self.by_relation.data], 1))
-
-    def comparable(self, anchor_mass: Floats) -> csr_array:
-        """(nodes, relations) the share of a node's facts whose anchors could be seen to agree."""
-        shape = len(self.relation), len(self.unique)
-        return self.by_relation.power(2) @ counts(np.arange(shape[0]), self.relation, shape, anchor_mass[self.anchor])
 
 
 class FactEvidence(Source):
@@ -88,52 +42,51 @@ class FactEvidence(Source):
 
     def learn(self, belief: Belief) -> None:
         self.belief = belief
-        left, right, matched = self.left, self.right, belief.matched
+        left, right = self.left, self.right
         if self.shared_anchors:
             anchors, masses = identity(self.shared_anchors), [np.ones(self.shared_anchors, np.float32)] * 2
         else:
             anchors, masses = belief.matrix, list(belief.masses)
-        groups = left.to_anchors @ (anchors @ right.to_anchors.T.tocsr())
-        first, second = groups.tocoo(copy=False).coords
         self.relations = Pairs.of(left.uses.T.tocsr() @ (anchors @ right.uses))
+        self.comparable = left.comparable(masses[0]), right.comparable(masses[1])
+        self.support = self.relations.sample(self.comparable[0].T.tocsr() @ (belief.matched @ self.comparable[1]))
+
+        groups, pool, strength = self._pool(left.to_anchors @ (anchors @ right.to_anchors.T.tocsr()))
+        first, second = groups.tocoo(copy=False).coords
+        weight, sizes = groups.data, left.size[first] * right.size[second]
+        rate = strength / np.sqrt(sizes)
+        self.groups = Layers(groups, np.c_[np.log1p(300 * rate) / 3, strength, strength, self.surprise[pool]])
+        self.groups.values[:] *= weight[:, None]
+        useful = (sizes <= _MAX_PROPOSING_PAIRS) & (rate >= _MIN_PROPOSING_RATE)
+        self.proposing = entries(with_values(groups, weight * np.sqrt(rate)), useful)
+
+    def _pool(self, groups: csr_array) -> tuple[csr_array, Indices, Floats]:
+        """Learn how far relations agree, from the pairs of groups whose anchors match.
+
+        Gives the pairs that matter, the place of each among `relations`, and its sqrt(q1 * q2).
+        """
+        left, right, matched, count = self.left, self.right, self.belief.matched, len(self.relations)
+        first, second = groups.tocoo(copy=False).coords
         weight, pool = groups.data, positions(self.relations.pattern, left.relation[first], right.relation[second])
 
-        def pooled(amounts: Floats) -> Doubles:
-            return np.bincount(pool, amounts, len(self.relations))
-
         def of_others(amounts: Floats) -> Floats:
-            own = weight * amounts
-            others: Floats = pooled(own).astype(np.float32)[pool] - own
-            return others
+            amounts *= weight
+            return np.subtract(sums(amounts, pool, count)[pool], amounts, out=amounts)
 
-        members = [
-            Layers(side.members, np.c_[presence(side.members).data, side.members.data]) for side in (left, right)
-        ]
-        shared, agreeing = sampled_product(members[0], matched, members[1], groups)
+        sides = [Layers(side.members, np.c_[presence(side.members).data, side.members.data]) for side in (left, right)]
+        shared, agreeing = sampled_product(sides[0], matched, sides[1], groups)
+        self.agreement = sums(weight * agreeing, pool, count) / (self.support + 3)
+        surprise = np.where(self.agreement > 0.15, -np.log1p(-np.minimum(self.agreement, 0.98)), 0)
+        self.surprise = np.stack([surprise, surprise * self._are_keys()], 1)
+
         # Counters agree by accident, so they get no credit in advance.
         serial = left.serial[self.relations.left] | right.serial[self.relations.right]
-        hits = np.where(serial, 0, np.float32(0.1))[pool] + of_others(shared)
-        strength = np.ones_like(hits)
+        hits, strength = of_others(shared), np.ones_like(weight)
+        hits += np.where(serial, 0, np.float32(0.1))[pool]
         for side, own, mass in ((left, first, matched.sum(1)), (right, second, matched.sum(0))):
-            strength *= np.sqrt(np.clip(hits / (1 + of_others((presence(side.members) @ mass)[own])), 0, 0.98))
-
-        self.comparable = left.comparable(masses[0]), right.comparable(masses[1])
-        both = self.comparable[0].T.tocsr() @ (matched @ self.comparable[1])
-        self.support = self.relations.sample(both)
-        self.agreement = pooled(weight * agreeing) / (self.support + 3)
-        surprise = np.where(self.agreement > 0.15, -np.log1p(-np.minimum(self.agreement, 0.98)), 0)
-        self.surprise = np.stack([surprise, surprise * self._are_keys()], 1).astype(np.float32)
-
-        kept = np.flatnonzero((strength > _NEGLIGIBLE_STRENGTH) | (surprise > 0)[pool])
-        first, second, weight, pool, strength = (array[kept] for array in (first, second, weight, pool, strength))
-        sizes = left.size[first] * right.size[second]
-        rate = strength / np.sqrt(sizes)
-        layers = np.c_[np.log1p(300 * rate) / 3, strength, strength, self.surprise[pool]]
-        layers *= weight[:, None]
-        pointers = np.searchsorted(kept, groups.indptr).astype(np.int32)
-        self.groups = Layers(csr_array((weight, second, pointers), groups.shape), layers)
-        useful = (sizes <= _MAX_PROPOSING_PAIRS) & (rate >= _MIN_PROPOSING_RATE)
-        self.proposing = counts(first[useful], second[useful], groups.shape, (weight * np.sqrt(rate))[useful])
+            strength *= np.sqrt(np.clip(hits / (1 + of_others(side.totals(mass)[own])), 0, 0.98))
+        kept = (strength > _NEGLIGIBLE_STRENGTH) | (surprise > 0)[pool]
+        return entries(groups, kept), pool[kept], strength[kept]
 
     def propose(self) -> Shortlists:
         left, right = self.left.by_anchor, self.right.by_anchor
@@ -145,6 +98,7 @@ class FactEvidence(Source):
     def features(self, pairs: Pairs) -> tuple[Named, Named]:
         left, right = self.left.layers(self.belief.masses[0]), self.right.layers(self.belief.masses[1])
         specific, reliable, rare, *avoided = sampled_product(left, self.groups, right, pairs.pattern)
+        del left, right, self.groups, self.proposing  # they are the largest things that a round holds
         telling = self.surprise[:, 0] > 0
         surprises = Layers(self.relations[telling].pattern, self.surprise[telling])
         possible = sampled_product(self.comparable[0], surprises, self.comparable[1], pairs.pattern)
@@ -178,24 +132,3 @@ class FactEvidence(Source):
             whole = np.array([kind in ("text", "day", "edge") for _, kind in groups.relations], bool)
             proved &= whole[relations] & groups.unique[relations]
         return proved.astype(np.float32)
-
-
-def _pairable(table: Ints, shape: tuple[int, int]) -> Ints:
-    """The facts whose relation is among the commonest at their anchor."""
-    _, relations, anchors = table.T
-    uses = counts(anchors, relations, shape)
-    if np.diff(uses.indptr).max(initial=0) <= _RELATIONS_PER_ANCHOR:
-        return table
-    anchor, relation = uses.tocoo(copy=False).coords
-    order = np.lexsort([-np.bincount(relations)[relation], anchor])
-    kept = np.zeros(uses.nnz, bool)
-    kept[order] = places_in_runs(anchor) < _RELATIONS_PER_ANCHOR
-    rows: Ints = table[kept[positions(uses, anchors, relations)]]
-    return rows
-
-
-def _repeats(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Floats:
-    """How often each (row, column) occurs."""
-    matrix = counts(rows, columns, shape)
-    repeats: Floats = matrix.data[positions(matrix, rows, columns)]
-    return repeats

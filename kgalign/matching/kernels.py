@@ -62,6 +62,15 @@ def margins(values: Floats, groups: Ints, count: int) -> Floats:
 
 
 @njit(cache=True, nogil=True)
+def sums(values: Floats, groups: Indices, count: int) -> Floats:
+    """Each group's sum. `np.bincount` would first copy both arrays at twice their size."""
+    totals = np.zeros(count)
+    for index in range(len(values)):
+        totals[groups[index]] += values[index]
+    return totals.astype(np.float32)
+
+
+@njit(cache=True, nogil=True)
 def two_best(values: Floats, groups: Ints, count: int) -> Floats:
     """(count, 2) each group's largest value and its second largest, neither below 0."""
     best = np.zeros((count, 2), np.float32)

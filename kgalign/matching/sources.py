@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import torch
 from scipy import sparse
 from scipy.sparse import csr_array
 
@@ -66,11 +67,7 @@ def gather_sources(problem: Problem, random: np.random.Generator) -> list[Source
         sources.append(Wording(graphs))
 
     profiles: list[list[csr_array]] = [[], []]
-    *values, anchors = values_of(graphs, settings, names="name" not in settings.without)
-    if all(len(side.table) for side in values):
-        sources += [FactEvidence("value", values[0], values[1], anchors), value_view(values[0], values[1], anchors)]
-        whitened = [whiten_bags(_anchor_bags(side, anchors), device) for side in values]
-        sources.append(Translation("translated values", "value", *whitened))
+    sources += _value_sources(*values_of(graphs, settings, names="name" not in settings.without), device)
 
     edges = [edge_facts(graph, typed="relation" not in settings.without) for graph in graphs]
     if all(len(side.table) for side in edges) and "graph" not in settings.without:
@@ -87,6 +84,14 @@ def gather_sources(problem: Problem, random: np.random.Generator) -> list[Source
         whitened = [whiten_bags(sparse.hstack(profile, format="csr"), device) for profile in profiles]
         sources.append(Translation("profile", "profile", *whitened))
     return sources
+
+
+def _value_sources(left: Facts, right: Facts, anchors: int, device: torch.device) -> list[Source]:
+    if not (len(left.table) and len(right.table)):
+        return []
+    whitened = [whiten_bags(_anchor_bags(side, anchors), device) for side in (left, right)]
+    translation = Translation("translated values", "value", *whitened)
+    return [FactEvidence("value", left, right, anchors), value_view(left, right, anchors), translation]
 
 
 def _anchor_bags(facts: Facts, anchors: int) -> csr_array:

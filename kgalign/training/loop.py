@@ -85,7 +85,7 @@ class Phase:
             if self.epoch % self.settings.check_every == 0 or self.epoch == self.epochs:
                 self._check()
             checkpoints.offer(stage, self._state)
-        ending = f"{stage}: {self.epoch} epochs on {len(self._pairs()):,} pairs"
+        ending = f"{stage}: {self.epoch} epoch{'s' * (self.epoch != 1)} on {len(self._pairs()):,} pairs"
         if not self.best_weights:
             return f"{ending}."
         self.model.load_state_dict(self.best_weights)

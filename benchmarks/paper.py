@@ -59,7 +59,7 @@ def main(names: list[str]) -> None:
             task, options, settings = RUNS[name]
             seeds = None if "--seed-from" in options else task / "seeds.tsv"
             found = measure(task, options, seeds=seeds, graphs=dbp15k * (task == DBP15K), settings=settings)
-            training = " ".join(re.findall(r"\d+ epochs on.*", found["summary"]))
+            training = " ".join(re.findall(r"\d+ epochs? on.*", found["summary"]))
             print_row(name, found["hits_at_1"], found["f1"], f"{found['gigabytes']:.1f}", training)
 
 

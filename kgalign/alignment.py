@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kgalign.errors import InputError
 from kgalign.graph import Floats, Graph, Ints
+from kgalign.rows import among, join, pair_codes
 from kgalign.settings import Settings
 
 _ROWS_SHOWN = 20
@@ -59,15 +60,15 @@ def no_pairs() -> Ints:
 
 def one_to_one(pairs: Ints) -> Ints:
     """The positions of the pairs that remain when each, in turn, takes its two entities if both are still free."""
+    kept = np.all([np.bincount(side)[side] == 1 for side in pairs.T], 0)
     lefts: set[int] = set()
     rights: set[int] = set()
-    kept = []
-    for position, (left, right) in enumerate(pairs.tolist()):
+    for position, (left, right) in zip(np.flatnonzero(~kept).tolist(), pairs[~kept].tolist(), strict=True):
         if left not in lefts and right not in rights:
             lefts.add(left)
             rights.add(right)
-            kept.append(position)
-    return np.array(kept, np.int64)
+            kept[position] = True
+    return np.flatnonzero(kept)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,11 +108,15 @@ class Alignment:
     notes: Sequence[str] = ()
     seconds: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def graphs(self) -> tuple[Graph, Graph]:
+        return self.left, self.right
+
     def __iter__(self) -> Iterator[Link]:
         return iter(self.links())
 
     def __len__(self) -> int:
-        return len(self.links())
+        return len(self.linked()[0])
 
     def __repr__(self) -> str:
         return f"<Alignment of {self.left.source} and {self.right.source}: {len(self):,} links>"
@@ -155,18 +160,25 @@ class Alignment:
 
     def links(self, threshold: float | None = None) -> list[Link]:
         """The seeds and the links found, sorted. With `settings.many`, duplicates share their stand-in's link."""
-        chosen = self.chosen(threshold)
-        pairs = np.concatenate([self.seeds, self.candidates.pairs[chosen]]).tolist()
-        confidences = [1.0] * len(self.seeds) + self.candidates.confidence[chosen].tolist()
-        lefts, rights = self.duplicate_groups() if self.settings.many else ({}, {})
-        forbidden = set(map(tuple, self.forbidden.tolist()))
-        return sorted(
-            Link(self.left.nodes[each_left], self.right.nodes[each_right], confidence)
-            for (left, right), confidence in zip(pairs, confidences, strict=True)
-            for each_left in lefts.get(left, [left])
-            for each_right in rights.get(right, [right])
-            if (each_left, each_right) not in forbidden
+        pairs, confidence = self.linked(threshold)
+        lefts, rights = (
+            [graph.nodes[node] for node in nodes] for graph, nodes in zip(self.graphs, pairs.T.tolist(), strict=True)
         )
+        return list(map(Link, lefts, rights, confidence.tolist()))
+
+    def linked(self, threshold: float | None = None) -> tuple[Ints, NDArray[np.float64]]:
+        """`links` as (n, 2) nodes and (n,) confidences."""
+        chosen = self.chosen(threshold)
+        pairs = np.concatenate([self.seeds, self.candidates.pairs[chosen]])
+        confidence = np.concatenate([np.ones(len(self.seeds)), self.candidates.confidence[chosen]])
+        for side, duplicates in enumerate(self.duplicates if self.settings.many else ()):
+            rows, members = join(pairs[:, side], duplicates[:, 1])
+            copies = pairs[rows]
+            copies[:, side] = duplicates[members, 0]
+            pairs, confidence = np.concatenate([pairs, copies]), np.concatenate([confidence, confidence[rows]])
+        order = np.argsort(pair_codes(pairs))  # nodes are numbered in the order of their IRIs
+        order = order[~among(pairs[order], self.forbidden)]
+        return pairs[order], confidence[order]
 
     def duplicate_groups(self) -> list[dict[int, list[int]]]:
         """For each graph, the groups of nodes that nothing tells apart, by the member that stands for them."""

@@ -1,5 +1,6 @@
 """Measures links and rankings against gold links. Nothing that aligns imports this module."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Floats, Ints
+from kgalign.rows import among, distinct_rows, join
 from kgalign.training.seeds import IriPair, locate
+
+_MOST_COMPARISONS = 5 * 10**9
 
 
 class LinkScores(NamedTuple):
@@ -62,52 +66,64 @@ def score_links(
 
 def evaluate(alignment: Alignment, gold: Iterable[IriPair], *, complete: bool = False) -> Evaluation:
     """Score the links and the ranking. A gold pair with an entity that its graph lacks is a miss."""
-    left, right, gold = alignment.left, alignment.right, {pair for pair in gold if pair[0] != pair[1]}
-    seeds = {(node, other) for node, other in alignment.seeds.tolist()}
-    located, unknown = locate(left, right, gold)
-    tests = np.array(sorted(located - seeds), np.int64).reshape(-1, 2)
-    return Evaluation(
-        score_links(
-            ((link.left, link.right) for link in alignment),
-            gold,
-            seeds=((left.nodes[node], right.nodes[other]) for node, other in seeds),
-            complete=complete,
-        ),
-        *(
-            RankScores.of([*ranks(alignment, tests, rivals), *[np.inf] * len(unknown)])
-            for rivals in (np.union1d(np.flatnonzero(right.linkable), tests[:, 1]), np.unique(tests[:, 1]))
-        ),
+    left, right, gold = alignment.left, alignment.right, list(gold)
+    seeds = ((left.nodes[node], right.nodes[other]) for node, other in alignment.seeds.tolist())
+    links = score_links((link[:2] for link in alignment), gold, seeds=seeds, complete=complete)
+    return Evaluation(links, *score_ranking(alignment, gold))
+
+
+def score_ranking(alignment: Alignment, gold: Iterable[IriPair]) -> tuple[RankScores, RankScores]:
+    """Among all entities, and among the test entities."""
+    located, unknown = locate(*alignment.graphs, {pair for pair in gold if pair[0] != pair[1]})
+    tests = distinct_rows(np.array(list(located), np.int64).reshape(-1, 2))
+    tests = tests[~among(tests, alignment.seeds)]
+    among_all, among_test = (
+        RankScores.of(np.append(ranks(alignment, tests, rivals), [np.inf] * len(unknown)))
+        for rivals in (np.union1d(np.flatnonzero(alignment.right.linkable), tests[:, 1]), np.unique(tests[:, 1]))
     )
+    return among_all, among_test
 
 
 def ranks(alignment: Alignment, tests: Ints, rivals: Ints) -> Floats:
     """The rank of each (left, right) test pair among the sorted right nodes `rivals`. Ties share their mean rank.
 
     A left entity's candidates come first, by confidence. All other entities follow, by the CSLS of their embeddings.
+    Where that would take more than `_MOST_COMPARISONS`, an even sample of the pairs that need it stands for the rest.
     """
-    import torch
-
-    from kgalign.matching.neighbours import block_rows, csls_vectors
-
-    if not len(tests):
-        return np.empty(0, np.float32)
-    embeddings = torch.tensor(alignment.embeddings, dtype=torch.float32)
-    lefts, row_of_test = np.unique(tests[:, 0], return_inverse=True)
-    queries, keys = csls_vectors(
-        embeddings[lefts], embeddings[rivals + len(alignment.left)], alignment.settings.csls_neighbours
-    )
-    pairs, confidence = alignment.candidates.pairs, alignment.candidates.confidence
-    listed = np.isin(pairs[:, 0], lefts) & np.isin(pairs[:, 1], rivals)
-    rows, columns = np.searchsorted(lefts, pairs[listed, 0]), np.searchsorted(rivals, pairs[listed, 1])
-    lead = 10.0 + np.unique(confidence[listed], return_inverse=True)[1]  # CSLS is at most 4
-
-    result = np.empty(len(tests), np.float32)
-    for start in range(0, len(lefts), size := block_rows(len(rivals))):
-        scores = (queries[start : start + size] @ keys.T).numpy()
-        inside = (rows >= start) & (rows < start + size)
-        scores[rows[inside] - start, columns[inside]] = lead[inside]
-        own = np.flatnonzero((row_of_test >= start) & (row_of_test < start + size))
-        scores = scores[row_of_test[own] - start]
-        wanted = scores[np.arange(len(own)), np.searchsorted(rivals, tests[own, 1]), None]
-        result[own] = ((scores > wanted).sum(1) + 1 + (scores >= wanted).sum(1)) / 2
+    wanted = np.isin(alignment.candidates.pairs[:, 1], rivals)
+    pairs, confidence = alignment.candidates.pairs[wanted], alignment.candidates.confidence[wanted]
+    test, row = join(tests[:, 0], pairs[:, 0])
+    is_partner, own = pairs[row, 1] == tests[test, 1], np.full(len(tests), -np.inf)
+    own[test[is_partner]] = confidence[row[is_partner]]
+    ahead = (np.sign(confidence[row] - own[test]) + 1) / 2 * ~is_partner
+    result = (1.0 + np.bincount(test, ahead, len(tests))).astype(np.float32)
+    if len(unlisted := np.flatnonzero(own == -np.inf)):
+        sample = unlisted[:: math.ceil(len(unlisted) * len(rivals) / _MOST_COMPARISONS)]
+        others = _ahead_by_csls(alignment, tests[sample], np.unique(tests[:, 0]), rivals, pairs)
+        result[unlisted] = np.resize(result[sample] + others, len(unlisted))
     return result
+
+
+def _ahead_by_csls(alignment: Alignment, tests: Ints, lefts: Ints, rivals: Ints, listed: Ints) -> Floats:
+    """How many `rivals` beat each test pair's partner, leaving out the `listed` pairs. A tie counts half."""
+    import torch
+    from torch.nn.functional import normalize
+
+    from kgalign.matching.neighbours import block_rows, nearest
+
+    def units(rows: Ints) -> torch.Tensor:
+        vectors = torch.from_numpy(alignment.embeddings[rows]).float()
+        return normalize(vectors, out=vectors)
+
+    keys = units(rivals + len(alignment.left))
+    # The query's own term of CSLS is the same for all its rivals.
+    crowding = nearest(keys, units(lefts), alignment.settings.csls_neighbours).scores.mean(1)
+    test, row = join(tests[:, 0], listed[:, 0])
+    columns, counts = np.searchsorted(rivals, listed[row, 1]), []
+    for start in range(0, len(tests), size := block_rows(len(rivals), keys.device, at_least=64)):
+        block, inside = tests[start : start + size], slice(*np.searchsorted(test, [start, start + size]))
+        scores = torch.addmm(crowding, units(block[:, 0]), keys.T, beta=-1, alpha=2).numpy()
+        scores[test[inside] - start, columns[inside]] = -np.inf
+        own = scores[np.arange(len(block)), np.searchsorted(rivals, block[:, 1]), None]
+        counts.append(((scores > own).sum(1) + (scores >= own).sum(1) - 1) / 2)
+    return np.concatenate(counts)

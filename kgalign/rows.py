@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kgalign.graph import Ints
+from kgalign.graph import Ints, Mask
 
 
 def distinct_rows(rows: Ints) -> Ints:
@@ -17,6 +18,24 @@ def distinct_rows(rows: Ints) -> Ints:
         return np.column_stack(np.unravel_index(keys[np.diff(keys, prepend=-1) > 0], sizes))
     rows = rows[np.lexsort(rows.T[::-1])]
     return rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
+
+
+def among(pairs: Ints, others: Ints) -> Mask:
+    """Which of the (n, 2) `pairs` are rows of `others`."""
+    return np.isin(pair_codes(pairs), pair_codes(others))
+
+
+def pair_codes(pairs: Ints) -> Ints:
+    """One number for each (n, 2) pair of nodes, which sorts as the pair does."""
+    codes: Ints = pairs[:, 0] << 32 | pairs[:, 1]
+    return codes
+
+
+def largest(values: NDArray[np.float64], count: int) -> Ints:
+    """The positions of the `count` largest values, largest first, without sorting the rest."""
+    least = np.partition(values, -count - 1)[-count - 1] if count < len(values) else -np.inf
+    rows = np.flatnonzero(values >= least)
+    return rows[np.argsort(-values[rows], kind="stable")[:count]]
 
 
 def first_rows(keys: Ints) -> Ints:

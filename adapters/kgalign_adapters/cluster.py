@@ -6,11 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from kgalign.errors import InputError
 from kgalign.settings import Device
-from kgalign.spreading import Item, Result, Spread, ahead
+
+if TYPE_CHECKING:
+    from kgalign.spreading import Spread
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _RETRIES = 10
 _WAITING_PER_CORE = 4
@@ -18,7 +24,7 @@ _CONNECT_SECONDS = 10
 
 
 @contextmanager
-def ray_cluster(address: str, device: Device = "auto") -> Iterator[Spread]:
+def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
     """A `map` for `align`. `address` is the head node's HOST:PORT, or "auto" on one of the cluster's machines.
 
     A task takes a core and, unless `device` is "cpu", a GPU if the cluster has any.
@@ -26,6 +32,8 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator[Spread]:
     if not find_spec("ray"):
         raise InputError("Ray is not installed. Install kgalign with its ray extra: pip install '.[ray]'.")
     import ray
+
+    from kgalign.spreading import ahead
 
     if ray.is_initialized():
         raise InputError("This process is connected to Ray already. Call ray.shutdown() first.")
@@ -36,7 +44,8 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator[Spread]:
     except (OSError, RuntimeError) as error:
         raise InputError(f"Cannot join the Ray cluster at {address}: {_first_line(error)}.") from error
     gpus = int(device != "cpu" and ray.cluster_resources().get("GPU", 0) > 0)
-    task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0, scheduling_strategy="SPREAD")(_call)
+    remote = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0, scheduling_strategy="SPREAD")
+    task: Any = remote(_call)
 
     def spread(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterator[Result]:
         shared, own = ray.put(function), version("kgalign")

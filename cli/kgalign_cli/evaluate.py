@@ -55,7 +55,7 @@ def _of_links(links: Pairs, gold: Pairs, seeds: Pairs, complete: bool) -> dict[s
 
 
 def _of_run(folder: Path, gold: Pairs, seeds: Pairs, complete: bool) -> dict[str, Any]:
-    from kgalign import evaluation
+    from kgalign.evaluation import score_ranking
     from kgalign.training.seeds import locate
     from kgalign_adapters.runs import Run
 
@@ -73,10 +73,10 @@ def _of_run(folder: Path, gold: Pairs, seeds: Pairs, complete: bool) -> dict[str
 
     given = [*seeds, *((left.nodes[node], right.nodes[other]) for node, other in run.proposed.seeds.tolist())]
     set_aside = set(map(frozenset, seeds))
-    ranked = evaluation.evaluate(alignment, [pair for pair in gold if frozenset(pair) not in set_aside])
+    among_all, among_test = score_ranking(alignment, [pair for pair in gold if frozenset(pair) not in set_aside])
     return _of_links([link[:2] for link in alignment], gold, given, complete) | {
-        "among_all": ranked.among_all._asdict(),
-        "among_test": ranked.among_test._asdict(),
+        "among_all": among_all._asdict(),
+        "among_test": among_test._asdict(),
     }
 
 

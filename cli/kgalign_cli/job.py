@@ -147,7 +147,9 @@ class Job:
                 tables.write_table(draft / layout.BAD_LINES, tables.bad_line_rows(inputs.bad_lines))
             with self._timed("thumbnails"):
                 shown = np.concatenate(list(samples(alignment).values()))
-                wanted = np.concatenate([shown, by_usefulness(alignment, alignment), alignment.seeds])
+                has_pictures = any(len(graph.images) for graph in inputs.graphs)
+                useful = by_usefulness(alignment, alignment, len(alignment.candidates.pairs) * has_pictures)
+                wanted = np.concatenate([shown, useful, alignment.seeds])
                 budget = _THUMBNAIL_SHARE * sum(self.seconds.values())
                 write_thumbnails(draft / layout.THUMBNAILS, pictures, wanted, at_least=len(shown), seconds=budget)
             write_run(replace(alignment, seconds=self.seconds), draft, decisions, facts)

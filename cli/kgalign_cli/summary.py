@@ -65,7 +65,7 @@ def _doubted(run: Run, alignment: Alignment) -> Iterator[str]:
 
 
 def _duplicates(run: Run, alignment: Alignment) -> Iterator[str]:
-    sides = zip((alignment.left, alignment.right), alignment.duplicate_groups(), strict=True)
+    sides = zip(alignment.graphs, alignment.duplicate_groups(), strict=True)
     if groups := [(graph, group) for graph, side in sides for group in side.values()]:
         count = counted(len(groups), "group")
         yield f"{count} of entities that nothing tells apart, listed in {run.folder / layout.DUPLICATES}"

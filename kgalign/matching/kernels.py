@@ -35,10 +35,10 @@ def sampled_product(
     left: csr_array | Layers, middle: csr_array | Layers, right: csr_array | Layers, at: csr_array
 ) -> Floats:
     """`left @ middle @ right.T` at the entries of `at`, as (layers, entries)."""
-    factors = [_arrays(factor) for factor in (left, middle, right)]
-    result = np.zeros((max(values.shape[1] for _, _, values in factors), at.nnz), np.float32)
+    x, y, z = map(_arrays, (left, middle, right))
+    result = np.zeros((max(values.shape[1] for _, _, values in (x, y, z)), at.nnz), np.float32)
     keys = right.pattern if isinstance(right, Layers) else right
-    arguments = *factors, _arrays(at), keys.shape[1], bool(keys.has_sorted_indices), result
+    arguments = x, y, z, _arrays(at), int(keys.shape[1]), bool(keys.has_sorted_indices), result
     _by_rows(lambda first, last: _sampled(first, last, *arguments), at)
     return result
 

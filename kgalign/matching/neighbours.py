@@ -23,8 +23,12 @@ class Neighbours(NamedTuple):
     indices: Tensor
 
 
-def nearest(queries: Tensor, keys: Tensor, k: int) -> Neighbours:
-    """The `k` keys with the largest dot product, for each query."""
+def nearest(queries: Tensor, keys: Tensor, k: int, spread: Spread = on_threads) -> Neighbours:
+    """The `k` keys with the largest dot product, for each query. Among large sets a few may be missed."""
+    if _needs_index(queries, keys):
+        from kgalign.matching import approximate
+
+        return Neighbours(*approximate.nearest(queries, keys, k, spread))
     found = [top(block @ keys.T, k) for block in queries.split(block_rows(len(keys), keys.device, at_least=64))]
     return Neighbours(*map(torch.cat, zip(*found, strict=True)))
 
@@ -33,12 +37,8 @@ def nearest_both_ways(
     left: Tensor, right: Tensor, k: int, spread: Spread = on_threads
 ) -> tuple[Neighbours, Neighbours]:
     """`nearest(left, right)` and `nearest(right, left)`: from one pass over the products, or from two indexes."""
-    if left.device.type == "cpu" and len(left) * len(right) > EXACT_UP_TO * (len(left) + len(right)):
-        from kgalign.matching import approximate
-
-        return Neighbours(*approximate.nearest(left, right, k, spread)), Neighbours(
-            *approximate.nearest(right, left, k, spread)
-        )
+    if _needs_index(left, right):
+        return nearest(left, right, k, spread), nearest(right, left, k, spread)
     if len(left) < len(right):  # the smaller set is the one that is held whole
         return nearest_both_ways(right, left, k, spread)[::-1]
     found, start = [], 0
@@ -51,6 +51,11 @@ def nearest_both_ways(
         best = Neighbours(merged.scores, torch.cat([best.indices, new.indices + start], 1).gather(1, merged.indices))
         start += len(of_rows.scores)
     return Neighbours(*map(torch.cat, zip(*found, strict=True))), best
+
+
+def _needs_index(left: Tensor, right: Tensor) -> bool:
+    is_large = len(left) * len(right) > EXACT_UP_TO * (len(left) + len(right))
+    return is_large and left.device.type == "cpu" and left.shape[1] > 0
 
 
 def _both_ways(keys: Tensor, k: int, queries: Tensor) -> tuple[Neighbours, Neighbours]:

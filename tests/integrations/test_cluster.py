@@ -2,6 +2,7 @@
 
 import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -33,9 +34,14 @@ def cluster():
         nodes.shutdown()
 
 
-def workers():
-    found = psutil.Process().children(recursive=True)
-    return [each for each in found if each.is_running() and "".join(each.cmdline()).startswith("ray::")]
+def kill_a_busy_worker():
+    """Whether there was one. A worker's title names its task."""
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "".join(process.cmdline()).startswith("ray::_call"):
+                process.kill()
+                return True
+    return False
 
 
 def test_both_nodes_work_and_a_failure_is_named(cluster):
@@ -49,14 +55,13 @@ def test_both_nodes_work_and_a_failure_is_named(cluster):
 def test_the_links_equal_the_local_ones_though_a_worker_is_killed(cluster, example, name_model, tmp_path, monkeypatch):
     settings = Settings(name_model=name_model, device="cpu")
     graphs = load(example / "kg1.ttl"), load(example / "kg2.ttl")
-    local, killed, spread_calls = align(*graphs, settings=settings), [], set()
+    local, killed, spread_calls = align(*graphs, settings=settings), False, set()
 
     def killing(function, items):
+        nonlocal killed
         spread_calls.add(function.func.__module__.rpartition(".")[2])
         for result in spread(function, items):
-            busy = [worker for worker in workers() if "IDLE" not in "".join(worker.cmdline())]
-            if busy and not killed:
-                killed.append(busy[0].kill())
+            killed = killed or kill_a_busy_worker()
             yield result
 
     monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path))
@@ -78,12 +83,12 @@ def test_approximate_search_gives_the_local_neighbours(cluster, monkeypatch):
 
 def test_the_command_line_takes_an_address(cluster, example, tmp_path):
     graphs = [str(example / name) for name in ("kg1.ttl", "kg2.ttl")]
-    options = ["--without", "name", "--without", "image"]
+    options = ["--without", "name", "--without", "image", "--seeds", str(example / "seeds.tsv")]
     for name, more in (("local", []), ("remote", ["--ray", cluster.address])):
         with pytest.raises(SystemExit, match="0"):
             main(["align", *graphs, *options, "--run", str(tmp_path / name), *more])
     local, remote = ([link[:2] for link in open_run(tmp_path / name)] for name in ("local", "remote"))
-    assert local
+    assert len(local) > 150
     assert remote == local
 
 

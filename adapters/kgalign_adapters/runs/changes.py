@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment, Candidates, Link
 from kgalign.graph import Graph, Ints
+from kgalign.rows import join, pair_codes
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs.tables import Row
 
@@ -35,13 +36,12 @@ def steadied(now: Alignment, earlier: Alignment) -> Alignment:
 
     Training is chaotic: any edit gives another model, which would flip links near the threshold all over the graph.
     """
-    was = [_untouched(*graphs) for graphs in ((now.left, earlier.left), (now.right, earlier.right))]
-    before = dict(
-        zip(map(tuple, earlier.candidates.pairs.tolist()), earlier.candidates.confidence.tolist(), strict=True)
-    )
+    was = [_untouched(*graphs) for graphs in zip(now.graphs, earlier.graphs, strict=True)]
     pairs, fresh = now.candidates.pairs, now.candidates.confidence
-    then = zip(was[0][pairs[:, 0]].tolist(), was[1][pairs[:, 1]].tolist(), strict=True)
-    old = np.array([before.get(pair, np.nan) for pair in then], np.float64)
+    then = np.stack([numbers[nodes] for numbers, nodes in zip(was, pairs.T, strict=True)], 1)
+    rows, earlier_rows = join(pair_codes(then), pair_codes(earlier.candidates.pairs))
+    old = np.full(len(pairs), np.nan)
+    old[rows] = earlier.candidates.confidence[earlier_rows]
     confidence = np.where(np.abs(fresh - old) < MARGIN, old, fresh)
     order = np.lexsort([-confidence, pairs[:, 0]])
     features = {name: values[order] for name, values in now.candidates.features.items()}

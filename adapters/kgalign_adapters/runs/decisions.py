@@ -16,6 +16,7 @@ import numpy as np
 from kgalign.alignment import Alignment, Candidates
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints, Mask
+from kgalign.rows import among
 from kgalign.training.seeds import IriPair, locate
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs.layout import DECISIONS
@@ -131,7 +132,7 @@ def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
     ]
 
     def standing(pairs: Ints) -> Mask:
-        return ~np.isin(pairs[:, 0], taken[0]) & ~np.isin(pairs[:, 1], taken[1]) & ~_among(pairs, rejected)
+        return ~np.isin(pairs[:, 0], taken[0]) & ~np.isin(pairs[:, 1], taken[1]) & ~among(pairs, rejected)
 
     kept = standing(candidates.pairs)
     return replace(
@@ -142,7 +143,7 @@ def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
             {name: values[kept] for name, values in candidates.features.items()},
         ),
         seeds=_union(alignment.seeds[standing(alignment.seeds)], accepted),
-        forbidden=_union(alignment.forbidden[~_among(alignment.forbidden, accepted)], rejected),
+        forbidden=_union(alignment.forbidden[~among(alignment.forbidden, accepted)], rejected),
         doubted=alignment.doubted[standing(alignment.doubted)],
         duplicates=duplicates,
     )
@@ -167,7 +168,3 @@ def _table(pairs: set[tuple[int, int]]) -> Ints:
 
 def _union(first: Ints, second: Ints) -> Ints:
     return np.unique(np.concatenate([first, second]), axis=0)
-
-
-def _among(pairs: Ints, others: Ints) -> Mask:
-    return np.isin(pairs[:, 0] << 32 | pairs[:, 1], others[:, 0] << 32 | others[:, 1])

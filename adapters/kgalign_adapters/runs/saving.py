@@ -72,7 +72,7 @@ def write_run(alignment: Alignment, folder: Path, decisions: list[Decision], fac
     if any(map(len, alignment.duplicates)):
         tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(alignment))
 
-    for name, graph in zip(layout.GRAPHS, (alignment.left, alignment.right), strict=True):
+    for name, graph in zip(layout.GRAPHS, alignment.graphs, strict=True):
         (folder / name).write_bytes(serialised(graph_arrays(graph)))
     (folder / layout.ARRAYS).write_bytes(serialised(_arrays(alignment)))
     (folder / layout.WEIGHTS).write_bytes(serialised(alignment.weights))

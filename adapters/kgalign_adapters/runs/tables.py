@@ -1,7 +1,6 @@
 """The run folder's tab-separated files."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from kgalign_adapters.rdf.lines import BadLine
 
 Row = Sequence[str]
+_ROWS_AT_ONCE = 10_000
 
 
 def write_table(path: Path, rows: Iterable[Row]) -> None:
@@ -24,9 +24,14 @@ def write_table(path: Path, rows: Iterable[Row]) -> None:
 
 def candidate_rows(alignment: Alignment) -> Iterator[Row]:
     yield "left", "right", "confidence"
-    candidates, valid = alignment.candidates, cache(valid_iri)
-    for (left, right), confidence in zip(candidates.pairs.tolist(), candidates.confidence.tolist(), strict=True):
-        yield valid(alignment.left.nodes[left]), valid(alignment.right.nodes[right]), repr(confidence)
+    candidates = alignment.candidates
+    lefts, rights = (list(map(valid_iri, graph.nodes)) for graph in alignment.graphs)
+    for start in range(0, len(candidates.pairs), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        for left, right, confidence in zip(
+            *candidates.pairs[rows].T.tolist(), candidates.confidence[rows].tolist(), strict=True
+        ):
+            yield lefts[left], rights[right], repr(confidence)
 
 
 def doubted_rows(alignment: Alignment) -> Iterator[Row]:
@@ -37,9 +42,7 @@ def doubted_rows(alignment: Alignment) -> Iterator[Row]:
 
 def duplicate_rows(alignment: Alignment) -> Iterator[Row]:
     yield "side", "stand_in", "duplicate"
-    for side, graph, table in zip(
-        ("left", "right"), (alignment.left, alignment.right), alignment.duplicates, strict=True
-    ):
+    for side, graph, table in zip(("left", "right"), alignment.graphs, alignment.duplicates, strict=True):
         for stand_in, node in sorted(table[:, ::-1].tolist()):
             yield side, valid_iri(graph.nodes[stand_in]), valid_iri(graph.nodes[node])
 

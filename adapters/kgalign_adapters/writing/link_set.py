@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Self
 
 from kgalign.alignment import Link
@@ -25,21 +26,21 @@ class LinkSet:
     @classmethod
     def of(cls, links: Iterable[Link], *, predicate: str = SAME_AS, graph: str | None = None) -> Self:
         given = list(links)
-        iris = sorted({iri for link in given for iri in (link.left, link.right)})
-        valid = {iri: valid_iri(iri) for iri in iris}
+        iris = {*(link.left for link in given), *(link.right for link in given)}
         notes = []
-        if changed := [iri for iri in iris if valid[iri] != iri]:
+        if mended := {iri: valid_iri(iri) for iri in filterfalse(is_valid, iris)}:
+            given = [Link(mended.get(left, left), mended.get(right, right), rest) for left, right, rest in given]
             notes.append(
-                f"{len(changed):,} of {len(iris):,} IRIs are not valid and were percent-encoded, so they differ from "
-                f"the graphs' own: {excerpt(changed[0])!r} became {excerpt(valid[changed[0]])!r}."
+                f"{len(mended):,} of {len(iris):,} IRIs are not valid and were percent-encoded, so they differ from "
+                f"the graphs' own: {excerpt(min(mended))!r} became {excerpt(mended[min(mended)])!r}."
             )
-        if relative := [iri for iri in iris if GUESSED_BASE.match(iri)]:
+        if relative := list(filter(GUESSED_BASE.match, iris)):
             notes.append(
                 f"{len(relative):,} of {len(iris):,} IRIs were relative and have a made-up base, such as "
-                f"{excerpt(relative[0])!r}. Align with the real base to get links that others can use."
+                f"{excerpt(min(relative))!r}. Align with the real base to get links that others can use."
             )
         return cls(
-            sorted(Link(valid[left], valid[right], confidence) for left, right, confidence in given),
+            sorted(given),
             checked_iri(predicate, "predicate"),
             checked_iri(DEFAULT_GRAPH if graph is None else graph, "graph"),
             notes,

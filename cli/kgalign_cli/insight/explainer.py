@@ -1,7 +1,7 @@
 """Entities and pairs of a run, described for a person."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,8 +57,9 @@ class Explainer:
     """Confidences are those of the run as `proposed`; links are those of the run as `reviewed`."""
 
     def __init__(self, proposed: Alignment, decisions: Sequence[Decision]) -> None:
-        self.proposed, self.reviewed = proposed, decided(proposed, decisions)
-        self.graphs = proposed.left, proposed.right
+        bare = replace(proposed, candidates=replace(proposed.candidates, features={}))  # which spares copying them
+        self.proposed, self.reviewed = proposed, decided(bare, decisions)
+        self.graphs = proposed.graphs
         self.accepted = locate(*self.graphs, Verdicts.of(decisions).accepted)[0]
         self.sides = (
             Describer(proposed.left, (each.left for each in proposed.correspondences)),

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Ints
+from kgalign.rows import largest
 
 _LEAST_LEFT = 0.05
 
 
-def by_usefulness(proposed: Alignment, reviewed: Alignment) -> Ints:
-    """The undecided pairs: doubted seeds, then candidates by the chance that an answer changes the output.
+def by_usefulness(proposed: Alignment, reviewed: Alignment, count: int) -> Ints:
+    """Undecided pairs: doubted seeds, then `count` candidates by the chance that an answer changes the output.
 
     That chance is 1 - p for a link, and p for any other pair. Where review has ruled out some of an entity's
     candidates, the rest share their probability, so the runner-up comes soon after a rejection.
@@ -26,4 +27,4 @@ def by_usefulness(proposed: Alignment, reviewed: Alignment) -> Ints:
     chance = np.minimum(confidence / left_over[pairs[:, 0]], 1)
     chosen = reviewed.chosen()
     chance[chosen] = 1 - chance[chosen]
-    return np.concatenate([reviewed.doubted, pairs[np.argsort(-chance, kind="stable")]])
+    return np.concatenate([reviewed.doubted, pairs[largest(chance, count)]])

@@ -6,6 +6,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment, Correspondence
 from kgalign.graph import Ints
+from kgalign.rows import largest
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import Verdicts
@@ -70,7 +71,7 @@ def samples(alignment: Alignment) -> dict[str, Ints]:
         "High confidence": pairs[above[:: max(len(above) // (2 * PER_SAMPLE), 1)][:PER_SAMPLE]],
         "Middle confidence": pairs[rest[middle]],
         "Low confidence": pairs[low],
-        "Just under the threshold, so not linked": pairs[under[np.argsort(-confidence[under])[:PER_SAMPLE]]],
+        "Just under the threshold, so not linked": pairs[under[largest(confidence[under], PER_SAMPLE)]],
         "Doubted seeds": alignment.doubted[:PER_SAMPLE],
     }
 

@@ -69,7 +69,8 @@ class Review:
         if self.audit_size:
             answers = zip(self.sample, audit.judge(self.sample, self.decisions), strict=True)
             return filter(None, (self._nodes(link) for link, answer in answers if answer is None))
-        return ((int(left), int(right)) for left, right in by_usefulness(self.run.proposed, self.explainer.reviewed))
+        useful = by_usefulness(self.run.proposed, self.explainer.reviewed, len(self._skipped) + 1)
+        return ((left, right) for left, right in useful.tolist())
 
     def _record(self, decisions: list[Decision]) -> None:
         write_decisions(self.run.folder, decisions)

@@ -15,7 +15,7 @@ class Checkpoints(Protocol):
         """The state that was last saved for `stage`, if any."""
 
     def offer(self, stage: str, state: Callable[[], State]) -> None:
-        """Save `state()`, unless the last save is so recent that another is not worth its time."""
+        """Save `state()`, whose arrays go on changing, unless the last save is too recent to be worth another."""
 
 
 class NoCheckpoints:

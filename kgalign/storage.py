@@ -1,4 +1,4 @@
-"""Room for large matrices of vectors."""
+"""Room for large matrices of vectors: in the cache folder, since that for temporary files is often held in memory."""
 
 import shutil
 import tempfile
@@ -14,17 +14,20 @@ _BLOCK = 2**12
 
 
 def zeros(rows: int, width: int) -> Floats:
-    """A large matrix is mapped from a nameless file, so the system can page it out when memory runs short.
+    """A large matrix is mapped from a nameless file, so the system can page it out when memory runs short."""
+    if not _is_for_disk(4 * rows * width):
+        return np.zeros((rows, width), np.float32)
+    with tempfile.TemporaryFile(dir=cache_folder()) as file:
+        return np.asarray(np.memmap(file, np.float32, "w+", shape=(rows, width)))
 
-    The file lies in the cache folder, because the folder for temporary files is often held in memory.
-    """
-    size, folder = 4 * rows * width, cache_folder()
-    if size >= MAPPED_BYTES:
-        folder.mkdir(parents=True, exist_ok=True)
-        if shutil.disk_usage(folder).free > 2 * size:  # a disk that fills up under a mapping kills the process
-            with tempfile.TemporaryFile(dir=folder) as file:
-                return np.asarray(np.memmap(file, np.float32, "w+", shape=(rows, width)))
-    return np.zeros((rows, width), np.float32)
+
+def parked(tensor: torch.Tensor) -> torch.Tensor:
+    """The same values. A large tensor waits on disk, and takes no memory until it is next used."""
+    if tensor.device.type != "cpu" or not _is_for_disk(tensor.nbytes):
+        return tensor
+    with tempfile.TemporaryFile(dir=cache_folder()) as file:
+        (values := tensor.numpy()).tofile(file)
+        return torch.from_numpy(np.memmap(file, values.dtype, shape=values.shape))
 
 
 def zeros_on(device: torch.device, rows: int, width: int) -> torch.Tensor:
@@ -35,3 +38,11 @@ def zeros_on(device: torch.device, rows: int, width: int) -> torch.Tensor:
 def blocks(rows: int) -> list[slice]:
     """Spans of rows that are small enough to copy."""
     return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
+
+
+def _is_for_disk(size: int) -> bool:
+    """A disk that fills up under a mapping kills the process, so it must have room to spare."""
+    if size < MAPPED_BYTES:
+        return False
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return shutil.disk_usage(cache_folder()).free > 2 * size

@@ -1,5 +1,6 @@
 """The `kgalign` command. Its modules import heavy libraries where they are used, so that help comes at once."""
 
+import atexit
 import gc
 import os
 import sys
@@ -48,6 +49,7 @@ def _options(
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A fault that is not kgalign's own ends in one message, never a traceback."""
     gc.set_threshold(100_000)  # imports and graphs make millions of objects that all stay alive
+    atexit.register(gc.freeze)  # and need no last search for garbage
     try:
         app(arguments, prog_name="kgalign")
     except InputError as error:

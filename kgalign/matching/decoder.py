@@ -17,7 +17,8 @@ from kgalign.rows import join, places_in_runs
 from kgalign.spreading import on_threads
 
 _OPTIONS = 12
-_FIRST_STEPS, _LATER_STEPS = 80, 40
+_FIRST_FIT, _LATER_FIT = (80, 0.03), (40, 0.02)
+"""The scorer's steps and learning rate."""
 _BLOCK = 20_000
 
 
@@ -104,7 +105,7 @@ class Decoder:
                 rest = offsets[best].astype(np.float32), numbered, right[kept][best], weights.astype(np.float32)
                 parts.append((inputs[best], *(torch.from_numpy(array).to(self.device) for array in rest)))
         choices = Choices(*map(torch.cat, zip(*parts, strict=True)))
-        self.scorer.fit(choices, _LATER_STEPS if self.fitted else _FIRST_STEPS)
+        self.scorer.fit(choices, *(_LATER_FIT if self.fitted else _FIRST_FIT))
         self.fitted = True
 
     def _inputs(

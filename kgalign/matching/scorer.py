@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from kgalign.training.adam import Adam
 
 _HIDDEN = 32
-_RATE = 0.03
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
 _ALWAYS_KEPT = 0.01
 _STEPS_PER_SAMPLE = 10
@@ -53,7 +52,7 @@ class Scorer(nn.Module):
         hidden = torch.addmm(self.inner_bias, features, self.inner).relu_()
         return features @ (self.prior + self.correction) + hidden @ self.outer + self.bias
 
-    def fit(self, choices: Choices, steps: int) -> None:
+    def fit(self, choices: Choices, steps: int, rate: float) -> None:
         """Minimise the cross-entropy of a softmax over each chooser's options and "none"."""
         optimizer, total = Adam(self.parameters()), choices.weights.sum()
         for step in range(steps):
@@ -64,7 +63,7 @@ class Scorer(nn.Module):
             penalty = _LINEAR_PENALTY * self.correction.square().sum()
             penalty += _HIDDEN_PENALTY * (self.inner.square().sum() + self.outer.square().sum())
             ((surprise @ choices.weights + penalty) / total).backward()
-            optimizer.step(_RATE * min((step + 1) / 4, 1 - step / steps))
+            optimizer.step(rate * min((step + 1) / 4, 1 - step / steps))
 
     def _softmax(self, choices: Choices) -> tuple[Tensor, Tensor]:
         """Each option's logit, and each chooser's denominator."""

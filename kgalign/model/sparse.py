@@ -31,8 +31,8 @@ class SparseMatrix(nn.Module):
     def __init__(self, matrix: csr_array) -> None:
         super().__init__()
         self.register_buffer("pointers", torch.tensor(matrix.indptr, dtype=torch.int64), persistent=False)
-        self.register_buffer("columns", torch.tensor(matrix.indices, dtype=torch.int64), persistent=False)
-        self.register_buffer("values", torch.tensor(matrix.data, dtype=torch.float32), persistent=False)
+        self.register_buffer("columns", torch.from_numpy(matrix.indices), persistent=False)
+        self.register_buffer("values", torch.from_numpy(matrix.data).float(), persistent=False)
 
     def take(self, rows: Tensor, limit: int = 0) -> Rows:
         """The given rows, in their order. With a `limit`, a longer row gives that many entries, evenly spread."""
@@ -46,4 +46,4 @@ class SparseMatrix(nn.Module):
             shifts = torch.randint_like(lengths, 2**31) % lengths.clamp(min=1)
             places = (places * lengths[owners] + shifts[owners]) // counts[owners]
         entries = firsts[owners] + places
-        return Rows(starts, owners, self.columns[entries], self.values[entries])
+        return Rows(starts, owners, self.columns[entries].long(), self.values[entries])

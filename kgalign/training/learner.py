@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from kgalign import storage
 from kgalign.checkpoints import Checkpoints
 from kgalign.features.modalities import Modalities
 from kgalign.graph import Floats, Ints, Mask
@@ -53,6 +54,8 @@ class Learner:
             embedding, self.weights = self.model.embed()
             self.lengths = embedding.norm(dim=1, keepdim=True).clamp(min=1e-12)
             self.directions = embedding.div_(self.lengths)
+            for weight in self.model.parameters():
+                weight.data = storage.parked(weight.data)
             self.seconds += time.perf_counter() - start
         return self.directions[: self.offset], self.directions[self.offset :]
 

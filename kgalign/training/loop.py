@@ -11,7 +11,7 @@ from torch.nn import functional
 from kgalign.checkpoints import Checkpoints, State
 from kgalign.matching.neighbours import block_rows
 from kgalign.model.meaformer import MEAformer
-from kgalign.progress import Progress
+from kgalign.progress import Progress, silent
 from kgalign.settings import Settings
 from kgalign.training.adam import Adam
 from kgalign.training.probation import Probation
@@ -78,10 +78,11 @@ class Phase:
     def run(self, stage: str, progress: Progress, checkpoints: Checkpoints) -> str:
         if state := checkpoints.load(stage):
             self._restore(state)
-        for _ in progress(range(self.epoch, self.epochs), stage):
+        of_epochs, of_steps = (silent, progress) if self.epochs == 1 else (progress, silent)
+        for _ in of_epochs(range(self.epoch, self.epochs), stage):
             if self.stops_early and self.epoch - self.best_epoch >= self._patience():
                 break
-            self.train_epoch()
+            self._train_epoch(stage, of_steps)
             if self.epoch % self.settings.check_every == 0 or self.epoch == self.epochs:
                 self._check()
             checkpoints.offer(stage, self._state)
@@ -91,13 +92,13 @@ class Phase:
         self.model.load_state_dict(self.best_weights)
         return f"{ending}; epoch {self.best_epoch} is kept, with a held-out MRR of {self.best_mrr:.3f}."
 
-    def train_epoch(self) -> None:
+    def _train_epoch(self, stage: str, progress: Progress) -> None:
         """One pass over the pairs, in an order that depends on the seed and the epoch alone."""
         settings, pairs = self.settings, self._pairs()
         torch.manual_seed(settings.random_seed * 100_003 + self.epoch)
         steps = pairs[torch.randperm(len(pairs))].split(settings.batch_size * settings.accumulation)
         self.model.train()
-        for index, step in enumerate(steps):
+        for index, step in enumerate(progress(steps, stage)):
             fraction = (self.epoch + (index + 0.5) / len(steps)) / self.epochs
             for batch in step.split(settings.batch_size):
                 (self._loss(batch) * len(batch) / len(step)).backward()
@@ -150,7 +151,7 @@ class Phase:
                 for name, moment in moments.items()
             },
         }
-        return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
 
     def _restore(self, state: State) -> None:
         tensors = {name: torch.tensor(array, device=self.model.device) for name, array in state.items()}

@@ -71,7 +71,7 @@ def test_scorers_agree(on_both):
         torch.manual_seed(0)
         scorer = Scorer(["a", "b", "c"], PRIOR, linear=False).to(device)
         with borrowed(CUDA):
-            scorer.fit(Choices(*(part.to(device) for part in choices)), 40)
+            scorer.fit(Choices(*(part.to(device) for part in choices)), 40, 0.03)
         return scorer(features.to(device)).detach().cpu()
 
     torch.testing.assert_close(*on_both(scores), atol=0.1, rtol=0)

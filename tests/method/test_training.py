@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import pytest
 import torch
 
@@ -63,7 +65,7 @@ def test_early_stopping_keeps_the_best_weights():
 def test_accumulation_takes_fewer_steps():
     class Counting(NoCheckpoints):
         def offer(self, stage, state):
-            self.steps = state()["moments 0/step"]
+            self.steps = state()["moments 0/step"].item()
 
     plain, accumulating = Counting(), Counting()
     trained(plain)
@@ -79,7 +81,7 @@ def test_training_resumes_exactly(stop_after, fan_out):
         load = dict.get
 
         def offer(self, stage, state):
-            self[stage], self.offers = state(), self.offers + 1
+            self[stage], self.offers = deepcopy(state()), self.offers + 1
             if self.offers == stop_after:
                 raise KeyboardInterrupt
 

@@ -73,9 +73,9 @@ def write_run(alignment: Alignment, folder: Path, decisions: list[Decision], fac
         tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(alignment))
 
     for name, graph in zip(layout.GRAPHS, alignment.graphs, strict=True):
-        (folder / name).write_bytes(serialised(graph_arrays(graph)))
-    (folder / layout.ARRAYS).write_bytes(serialised(_arrays(alignment)))
-    (folder / layout.WEIGHTS).write_bytes(serialised(alignment.weights))
+        (folder / name).write_bytes(_serialised(graph_arrays(graph)))
+    (folder / layout.ARRAYS).write_bytes(_serialised(_arrays(alignment)))
+    (folder / layout.WEIGHTS).write_bytes(_serialised(alignment.weights))
     np.save(folder / layout.EMBEDDINGS, alignment.embeddings.astype(np.float16), allow_pickle=False)
 
     checked = (*layout.GRAPHS, layout.ARRAYS, layout.WEIGHTS, layout.EMBEDDINGS)
@@ -87,7 +87,7 @@ def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
         draft.write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 
 
-def serialised(arrays: Arrays) -> bytes:
+def _serialised(arrays: Arrays) -> bytes:
     return save({name: np.asarray(array, order="C") for name, array in arrays.items()})
 
 

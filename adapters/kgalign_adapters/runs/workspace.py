@@ -4,20 +4,20 @@ import hashlib
 import json
 import shutil
 import time
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from zipfile import BadZipFile
 
+import numpy as np
 from filelock import FileLock, Timeout
-from safetensors.numpy import load
 
 from kgalign.checkpoints import State
 from kgalign.errors import InputError
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.opening import Run
-from kgalign_adapters.runs.saving import refuse_to_overwrite, serialised
+from kgalign_adapters.runs.saving import refuse_to_overwrite
 
 Request = Mapping[str, str]
 """Everything that a run's result depends on, as text or digests, by what a message would call it."""
@@ -131,25 +131,19 @@ class DiskCheckpoints:
     def load(self, stage: str) -> State | None:
         """A damaged checkpoint counts as none."""
         try:
-            stored = self._path(stage).read_bytes()
-        except FileNotFoundError:
-            return None
-        if stored[-4:] != _check(stored[:-4]):
+            with self._path(stage).open("rb") as file, np.load(file) as stored:
+                state = dict(stored)
+        except (OSError, EOFError, ValueError, BadZipFile):
             return None
         self.resumed.append(stage)
-        return load(stored[:-4])
+        return state
 
     def offer(self, stage: str, state: Callable[[], State]) -> None:
         if (start := time.monotonic()) < self._due:
             return
-        content = serialised(state())
         with replacing(self._path(stage)) as draft, draft.open("wb") as file:
-            file.writelines([content, _check(content)])
+            np.savez(file, allow_pickle=False, **state())  # it streams, and checksums each array
         self._due = start + 50 * (time.monotonic() - start)
 
     def _path(self, stage: str) -> Path:
         return self.folder / (hashlib.sha256(self.context() + stage.encode()).hexdigest()[:16] + _CHECKPOINT)
-
-
-def _check(content: bytes) -> bytes:
-    return zlib.crc32(content).to_bytes(4)

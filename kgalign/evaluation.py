@@ -1,17 +1,13 @@
 """Measures links and rankings against gold links. Nothing that aligns imports this module."""
 
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from kgalign.alignment import Alignment
-from kgalign.graph import Floats, Ints
-from kgalign.rows import among, distinct_rows, join
+from kgalign.rows import among, distinct_rows
 from kgalign.training.seeds import IriPair, locate
-
-_MOST_COMPARISONS = 5 * 10**9
 
 
 class LinkScores(NamedTuple):
@@ -74,56 +70,14 @@ def evaluate(alignment: Alignment, gold: Iterable[IriPair], *, complete: bool = 
 
 def score_ranking(alignment: Alignment, gold: Iterable[IriPair]) -> tuple[RankScores, RankScores]:
     """Among all entities, and among the test entities."""
+    from kgalign.ranking import Ranking  # which loads torch
+
     located, unknown = locate(*alignment.graphs, {pair for pair in gold if pair[0] != pair[1]})
     tests = distinct_rows(np.array(list(located), np.int64).reshape(-1, 2))
     tests = tests[~among(tests, alignment.seeds)]
+    partners = np.unique(tests[:, 1])
+    ranking = Ranking(alignment, tests, np.union1d(np.flatnonzero(alignment.right.linkable), partners))
     among_all, among_test = (
-        RankScores.of(np.append(ranks(alignment, tests, rivals), [np.inf] * len(unknown)))
-        for rivals in (np.union1d(np.flatnonzero(alignment.right.linkable), tests[:, 1]), np.unique(tests[:, 1]))
+        RankScores.of(np.append(ranking.ranks(rivals), [np.inf] * len(unknown))) for rivals in (ranking.nodes, partners)
     )
     return among_all, among_test
-
-
-def ranks(alignment: Alignment, tests: Ints, rivals: Ints) -> Floats:
-    """The rank of each (left, right) test pair among the sorted right nodes `rivals`. Ties share their mean rank.
-
-    A left entity's candidates come first, by confidence. All other entities follow, by the CSLS of their embeddings.
-    Where that would take more than `_MOST_COMPARISONS`, an even sample of the pairs that need it stands for the rest.
-    """
-    wanted = np.isin(alignment.candidates.pairs[:, 1], rivals)
-    pairs, confidence = alignment.candidates.pairs[wanted], alignment.candidates.confidence[wanted]
-    test, row = join(tests[:, 0], pairs[:, 0])
-    is_partner, own = pairs[row, 1] == tests[test, 1], np.full(len(tests), -np.inf)
-    own[test[is_partner]] = confidence[row[is_partner]]
-    ahead = (np.sign(confidence[row] - own[test]) + 1) / 2 * ~is_partner
-    result = (1.0 + np.bincount(test, ahead, len(tests))).astype(np.float32)
-    if len(unlisted := np.flatnonzero(own == -np.inf)):
-        sample = unlisted[:: math.ceil(len(unlisted) * len(rivals) / _MOST_COMPARISONS)]
-        others = _ahead_by_csls(alignment, tests[sample], np.unique(tests[:, 0]), rivals, pairs)
-        result[unlisted] = np.resize(result[sample] + others, len(unlisted))
-    return result
-
-
-def _ahead_by_csls(alignment: Alignment, tests: Ints, lefts: Ints, rivals: Ints, listed: Ints) -> Floats:
-    """How many `rivals` beat each test pair's partner, leaving out the `listed` pairs. A tie counts half."""
-    import torch
-    from torch.nn.functional import normalize
-
-    from kgalign.matching.neighbours import block_rows, nearest
-
-    def units(rows: Ints) -> torch.Tensor:
-        vectors = torch.from_numpy(alignment.embeddings[rows]).float()
-        return normalize(vectors, out=vectors)
-
-    keys = units(rivals + len(alignment.left))
-    # The query's own term of CSLS is the same for all its rivals.
-    crowding = nearest(keys, units(lefts), alignment.settings.csls_neighbours).scores.mean(1)
-    test, row = join(tests[:, 0], listed[:, 0])
-    columns, counts = np.searchsorted(rivals, listed[row, 1]), []
-    for start in range(0, len(tests), size := block_rows(len(rivals), keys.device, at_least=64)):
-        block, inside = tests[start : start + size], slice(*np.searchsorted(test, [start, start + size]))
-        scores = torch.addmm(crowding, units(block[:, 0]), keys.T, beta=-1, alpha=2).numpy()
-        scores[test[inside] - start, columns[inside]] = -np.inf
-        own = scores[np.arange(len(block)), np.searchsorted(rivals, block[:, 1]), None]
-        counts.append(((scores > own).sum(1) + (scores >= own).sum(1) - 1) / 2)
-    return np.concatenate(counts)

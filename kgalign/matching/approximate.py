@@ -20,7 +20,7 @@ _SHORTLIST = 4
 """Times the number of neighbours that is wanted."""
 _TRAINING_PER_CLUSTER = 40
 _BLOCK = 2**14
-_RANKED_AT_ONCE = 64
+_RANKED_AT_ONCE = 16
 
 
 def nearest(queries: Tensor, keys: Tensor, k: int, spread: Spread) -> tuple[Tensor, Tensor]:
@@ -31,9 +31,10 @@ def nearest(queries: Tensor, keys: Tensor, k: int, spread: Spread) -> tuple[Tens
     for block, shortlist in zip(blocks, shortlists, strict=True):
         # A query whose clusters hold too few keys gets the first keys in their place.
         members = torch.from_numpy(np.where(shortlist < 0, np.arange(shortlist.shape[1]) % len(keys), shortlist))
-        parts = zip(block.split(_RANKED_AT_ONCE), members.split(_RANKED_AT_ONCE), strict=True)
-        products = [torch.embedding(keys, own).mul_(rows[:, None]).sum(2) for rows, own in parts]
-        scores, places = torch.cat(products).topk(min(k, len(keys)))
+        products = torch.empty(members.shape)
+        for rows, own, out in zip(*(each.split(_RANKED_AT_ONCE) for each in (block, members, products)), strict=True):
+            torch.sum(torch.embedding(keys, own).mul_(rows[:, None]), 2, out=out)
+        scores, places = products.topk(min(k, len(keys)))
         found.append((scores, members.gather(1, places)))
     return torch.cat([scores for scores, _ in found]), torch.cat([indices for _, indices in found])
 

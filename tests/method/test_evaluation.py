@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from kgalign import Alignment, Graph, Settings, evaluation
+from kgalign import Alignment, Graph, Settings, ranking
 from kgalign.alignment import Candidates, no_pairs
-from kgalign.evaluation import evaluate, ranks, score_links
+from kgalign.evaluation import evaluate, score_links
+from kgalign.ranking import Ranking
 from kgalign.rows import largest
 
 
@@ -55,14 +56,15 @@ def test_ranks_are_those_of_the_whole_matrix_of_scores(seed):
     scores = 2 * cosine - np.sort(cosine, 0)[-3:].mean(0)
     scores[*alignment.candidates.pairs.T] = 10 + alignment.candidates.confidence
     wanted = rankdata(-scores[:, rivals], axis=1)[tests[:, 0], tests[:, 1] - 5]
-    assert ranks(alignment, tests, rivals).tolist() == wanted.tolist()
+    assert Ranking(alignment, tests, np.arange(30)).ranks(rivals).tolist() == wanted.tolist()
 
 
 def test_in_a_large_job_a_sample_stands_for_the_pairs_that_are_no_candidates(monkeypatch):
     alignment, nodes = at_random(0, 300), np.arange(300)
-    exact = ranks(alignment, np.c_[nodes, nodes], nodes)
-    monkeypatch.setattr(evaluation, "_MOST_COMPARISONS", 300 * 100)
-    sampled = ranks(alignment, np.c_[nodes, nodes], nodes)
+    ranks = Ranking(alignment, np.c_[nodes, nodes], nodes).ranks
+    exact = ranks(nodes)
+    monkeypatch.setattr(ranking, "MOST_COMPARISONS", 300 * 100)
+    sampled = ranks(nodes)
     listed = alignment.candidates.pairs[np.equal(*alignment.candidates.pairs.T), 0]
     assert sampled[listed].tolist() == exact[listed].tolist()
     assert sampled.tolist() != exact.tolist()

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, issparse
 from torch import Tensor
 from torch.nn import functional
 
+from kgalign import storage
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.features import bags
@@ -39,9 +40,12 @@ def refuse_leak(alignment: Alignment, training: Graph) -> None:
     types = np.concatenate([alignment.left.types, alignment.right.types + len(alignment.left)])
     seen = np.concatenate([joint_edges(alignment), np.insert(types, 1, len(relation) - 1, axis=1)])
     mapped = np.column_stack([entity[seen[:, 0]], relation[seen[:, 1]], entity[seen[:, 2]]])
-    unseen = set(map(tuple, mapped[(mapped != _NONE).all(1)].tolist())) - set(map(tuple, training.edges.tolist()))
-    if unseen:
-        head, kind, tail = min(unseen)
+    sizes = len(training), len(training.predicates), len(training)
+    known, trained = (
+        np.ravel_multi_index(tuple(rows.T), sizes) for rows in (mapped[(mapped != _NONE).all(1)], training.edges)
+    )
+    if len(unseen := np.unique(known[~np.isin(known, trained)])):
+        head, kind, tail = map(int, np.unravel_index(unseen[0], sizes))
         raise InputError(
             f"The alignment was trained on {len(unseen):,} triples that are not training "
             f"triples, such as {(training.nodes[head], training.predicates[kind], training.nodes[tail])}. If they "
@@ -115,8 +119,11 @@ def _reproduces(alignment: Alignment, modality: str, matrix: csr_array | Floats)
         return False
     encoder.load_state_dict({name: torch.tensor(weight) for name, weight in own.items()})
     blocks = np.split(alignment.embeddings, len(alignment.modalities), axis=1)
-    block = torch.tensor(blocks[alignment.modalities.index(modality)])
-    return bool(functional.cosine_similarity(encoder(torch.arange(len(block))), block).max() > 0.9999)
+    block, everyone = blocks[alignment.modalities.index(modality)], torch.arange(matrix.shape[0])
+    return any(
+        functional.cosine_similarity(encoder(everyone[rows]), torch.tensor(block[rows])).max() > 0.9999
+        for rows in storage.blocks(len(block))
+    )
 
 
 def _relation_counts(alignment: Alignment, training: Graph) -> csr_array:

@@ -7,8 +7,6 @@ is singled out and refinement goes on. The work is bounded; ties that outlast it
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from kgalign.graph import Ints
 
@@ -18,6 +16,8 @@ _MAX_ROUNDS = 64
 
 def rank_blank_nodes(triples: Ints, first: int, count: int) -> Ints:
     """(count,) the place of each of the blank nodes, which are the terms from `first` on."""
+    from scipy.sparse import coo_array, csgraph  # it takes longer to import than a small file takes to read
+
     subjects, predicates, objects = triples.T
     ends = []
     for direction, (near, far) in enumerate([(subjects, objects), (objects, subjects)]):
@@ -28,7 +28,7 @@ def rank_blank_nodes(triples: Ints, first: int, count: int) -> Ints:
     role_hash = _mix(role.astype(np.uint64))
     colour = _sums(node[~inner], _mix(role_hash[~inner] + other[~inner].astype(np.uint64)), count)
     node, role_hash, other = node[inner], role_hash[inner], other[inner]
-    groups, group = connected_components(coo_array((np.ones(len(node), bool), (node, other)), (count, count)))
+    groups, group = csgraph.connected_components(coo_array((np.ones(len(node), bool), (node, other)), (count, count)))
 
     colours = 0
     for _ in range(_MAX_ROUNDS):

@@ -90,21 +90,24 @@ class Decoder:
             return
         pairs, count = features.pairs, len(examples.pairs)
         free = self.assign(pairs, scores).free
-        parts: list[tuple[torch.Tensor, ...]] = []
-        for side in (0, 1) if self.collective else (0,):
+
+        def of(lesson: int) -> tuple[torch.Tensor, ...]:
+            """For each side, one lesson with the partners and one without."""
+            side, alone = divmod(lesson, 2)
             own = np.flatnonzero(np.isin(pairs.sides[side], examples.pairs[:, side]))
-            example, option = join(examples.pairs[:, side], pairs.sides[side][own])
-            option = own[option]
-            right = pairs.sides[1 - side][option] == examples.pairs[example, 1 - side]
-            for kept, weights in ((np.ones_like(right), np.ones(count)), (~right, examples.unmatched[:, side])):
-                chooser, offsets = example[kept], np.log(free[1 - side][option[kept]])
-                # Without the partner, the leads of the rest change.
-                inputs = self._inputs(features, option[kept], examples.hidden[chooser], (side, chooser))
-                best = best_per_group(chooser, np.where(right[kept], np.inf, scores[option[kept]] + offsets), _OPTIONS)
-                numbered = chooser[best] + len(parts) * count
-                rest = offsets[best].astype(np.float32), numbered, right[kept][best], weights.astype(np.float32)
-                parts.append((inputs[best], *(torch.from_numpy(array).to(self.device) for array in rest)))
-        choices = Choices(*map(torch.cat, zip(*parts, strict=True)))
+            chooser, option = join(examples.pairs[:, side], pairs.sides[side][own])
+            right = pairs.sides[1 - side][own[option]] == examples.pairs[chooser, 1 - side]
+            kept, weights = (~right, examples.unmatched[:, side]) if alone else (np.ones_like(right), np.ones(count))
+            chooser, option, right = chooser[kept], own[option[kept]], right[kept]
+            offsets = np.log(free[1 - side][option])
+            # Without the partner, the leads of the rest change.
+            inputs = self._inputs(features, option, examples.hidden[chooser], (side, chooser))
+            best = best_per_group(chooser, np.where(right, np.inf, scores[option] + offsets), _OPTIONS)
+            numbered = chooser[best] + lesson * count
+            rest = offsets[best].astype(np.float32), numbered, right[best], weights.astype(np.float32)
+            return inputs[best], *(torch.from_numpy(array).to(self.device) for array in rest)
+
+        choices = Choices(*map(torch.cat, zip(*on_threads(of, range(4 if self.collective else 2)), strict=True)))
         self.scorer.fit(choices, *(_LATER_FIT if self.fitted else _FIRST_FIT))
         self.fitted = True
 

@@ -5,7 +5,6 @@ Commands are timed as whole processes; functions after their imports. See docs/s
 
 import html
 import re
-import signal
 import subprocess
 import sys
 import tempfile
@@ -61,8 +60,7 @@ def review(run: Path) -> Timings:
             target = url.join(html.unescape(re.search(r'method="post" action="(.*?)"', page)[1]))
             answer = partial(client.post, target, data={"step": 0, "action": "accept"}, follow_redirects=True)
             yield from timed("`review`, an answer", lambda: answer().raise_for_status())
-        server.send_signal(signal.SIGINT)
-        server.communicate()
+        server.terminate()
     (run / "decisions.tsv").unlink()
 
 

@@ -14,8 +14,8 @@ from kgalign.graph import Graph
 from kgalign.settings import Settings
 
 _GIGABYTE = 2**30
-_LIBRARIES = 0.6 * _GIGABYTE
-_PER_NODE, _PER_EDGE, _PER_VALUE, _PER_CHARACTER = 2000, 450, 300, 20
+_LIBRARIES = 0.8 * _GIGABYTE
+_PER_NODE, _PER_EDGE, _PER_VALUE, _PER_CHARACTER = 2500, 450, 300, 20
 _LONGEST_TEXT = 500
 """Only the first words of a text are evidence."""
 _ENCODER_WIDTHS = {"name": 768, "image": 576}

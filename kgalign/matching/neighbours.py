@@ -11,8 +11,8 @@ from kgalign.devices import batch_size
 from kgalign.spreading import Spread, on_threads
 
 BLOCK_CELLS = 2**23
-EXACT_UP_TO = 25_000
-"""Exact search costs the product of the sets' sizes, and an index their sum. This is where the quotient tips a CPU."""
+EXACT_UP_TO = 9000
+"""Exact search costs the product of the sets' sizes, and an index their sum. Past this quotient, it takes twice as long."""
 _CHUNK = 32
 
 

@@ -12,7 +12,7 @@ from kgalign.spreading import Spread, on_threads
 
 BLOCK_CELLS = 2**23
 EXACT_UP_TO = 9000
-"""Exact search costs the product of the sets' sizes, and an index their sum. Past this quotient, it takes twice as long."""
+"""Exact search costs the product of the sets' sizes, and an index their sum. At this quotient, an index halves it."""
 _CHUNK = 32
 
 

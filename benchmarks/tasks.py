@@ -51,7 +51,7 @@ def run(name: str, *options: str, **changes: object) -> dict:
 
 
 if __name__ == "__main__":
-    print_header("run", "Hits@1", "F1 at ½", "calibration", "sure", "links", "precision", "F1", "seconds", "GB")
+    print_header("run", "Hits@1", "F1 at ½", "calibration", "sure", "links", "precision", "F1")
     for name in sys.argv[1:] or ROWS:
         found = run(name)
-        print_row(name, *(found[score] for score in SCORES), round(found["seconds"]), f"{found['gigabytes']:.1f}")
+        print_row(name, *(found[score] for score in SCORES))

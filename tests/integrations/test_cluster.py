@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,9 +45,17 @@ def kill_a_busy_worker():
     return False
 
 
-def test_both_nodes_work_and_a_failure_is_named(cluster):
+def test_both_nodes_work_and_a_failure_is_named(cluster, tmp_path):
+    def node(_):
+        """Waits for the other node, or the first worker to start could take every task."""
+        (tmp_path / str(os.getppid())).touch()
+        while len(list(tmp_path.iterdir())) < 2 and time.time() < deadline:
+            time.sleep(0.05)
+        return os.getppid()
+
+    deadline = time.time() + 120
     with ray_cluster(cluster.address) as spread:
-        assert len(set(spread(lambda _: os.getppid(), range(20)))) == 2
+        assert len(set(spread(node, range(20)))) == 2
         assert list(spread(abs, range(0, -30, -1))) == list(range(30))
         with pytest.raises(InputError, match=r"A task failed on the Ray cluster .*No such file"):
             list(spread(Path.read_text, [Path("/no/such/model")]))

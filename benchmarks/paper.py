@@ -36,8 +36,8 @@ def with_attribute_keys(side: int, folder: Path) -> Path:
 def time_epochs(graphs: list[Path]) -> None:
     """Five epochs and the check on held-out seeds that follows them, with the peak memory of the whole process."""
     from kgalign import Settings, align
-    from kgalign_adapters.link_files import read_links
-    from kgalign_adapters.loading import load
+    from kgalign_adapters.read.link_files import read_links
+    from kgalign_adapters.read.loading import load
 
     def timed(steps, label, total=None):
         start = time.perf_counter()

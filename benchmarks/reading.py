@@ -22,7 +22,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from kgalign_adapters.iris import expand
-from kgalign_adapters.loading import read
+from kgalign_adapters.read.loading import read
 
 TRIPLES_PER_ENTITY = 16
 

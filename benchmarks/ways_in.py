@@ -24,7 +24,7 @@ from pykeen.triples import TriplesFactory
 
 from kgalign import Link
 from kgalign_adapters import load
-from kgalign_adapters.stores.export import export_links
+from kgalign_adapters.write.stores.export import export_links
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 import stores

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kgalign.errors import InputError
 from kgalign.graph import Floats, Graph, Ints
-from kgalign.rows import among, join, pair_codes
+from kgalign.numerics.rows import among, join, pair_codes
 from kgalign.settings import Settings
 
 _ROWS_SHOWN = 20

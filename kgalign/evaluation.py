@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.alignment import Alignment
-from kgalign.rows import among, distinct_rows
-from kgalign.training.seeds import IriPair, locate
+from kgalign.known import IriPair, locate
+from kgalign.numerics.rows import among, distinct_rows
 
 
 class LinkScores(NamedTuple):

@@ -9,21 +9,21 @@ import torch
 
 from kgalign.alignment import Alignment, Candidates
 from kgalign.checkpoints import Checkpoints, NoCheckpoints
-from kgalign.devices import borrowed, choose_device
 from kgalign.features.duplicates import find_duplicates, merge_duplicates
 from kgalign.features.modalities import gather
 from kgalign.footprint import check_room
 from kgalign.graph import Graph, Ints, Mask
+from kgalign.known import IriPair, resolve
 from kgalign.matching.collective import match_collectively
 from kgalign.matching.decoder import best_per_group
 from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.published import match_as_published
+from kgalign.meaformer.learner import Learner
+from kgalign.numerics.devices import borrowed, choose_device
+from kgalign.numerics.rows import places_in_runs
+from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress, silent
-from kgalign.rows import places_in_runs
 from kgalign.settings import Settings
-from kgalign.spreading import Spread, on_threads
-from kgalign.training.learner import Learner
-from kgalign.training.seeds import IriPair, resolve
 
 CANDIDATES = 10
 

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Floats, Ints
-from kgalign.matching.neighbours import block_rows, nearest
-from kgalign.rows import join
+from kgalign.numerics.neighbours import block_rows, nearest
+from kgalign.numerics.rows import join
 
 MOST_COMPARISONS = 5 * 10**9
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
     from kgalign_adapters.images.downloads import Downloads
-    from kgalign_adapters.link_files import read_links
     from kgalign_adapters.meaning.choices import Choices, Role
+    from kgalign_adapters.read.link_files import read_links
+    from kgalign_adapters.read.ways_in import load
     from kgalign_adapters.runs import open_run, save_run
-    from kgalign_adapters.ways_in import load
-    from kgalign_adapters.ways_out import export, save, to_dataframe, to_rdflib
+    from kgalign_adapters.write.ways_out import export, save, to_dataframe, to_rdflib
 
 __all__ = [
     "Choices",
@@ -31,15 +31,15 @@ _MODULES = {
     "Choices": "meaning.choices",
     "Downloads": "images.downloads",
     "Role": "meaning.choices",
-    "export": "ways_out",
-    "load": "ways_in",
+    "export": "write.ways_out",
+    "load": "read.ways_in",
     "open_run": "runs",
     "ray_cluster": "cluster",
-    "read_links": "link_files",
-    "save": "ways_out",
+    "read_links": "read.link_files",
+    "save": "write.ways_out",
     "save_run": "runs",
-    "to_dataframe": "ways_out",
-    "to_rdflib": "ways_out",
+    "to_dataframe": "write.ways_out",
+    "to_rdflib": "write.ways_out",
 }
 
 

@@ -13,7 +13,7 @@ from kgalign.errors import InputError
 from kgalign.settings import Device
 
 if TYPE_CHECKING:
-    from kgalign.spreading import Spread
+    from kgalign.numerics.spreading import Spread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,7 +33,7 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
         raise InputError("Ray is not installed. Install kgalign with its ray extra: pip install '.[ray]'.")
     import ray
 
-    from kgalign.spreading import ahead
+    from kgalign.numerics.spreading import ahead
 
     if ray.is_initialized():
         raise InputError("This process is connected to Ray already. Call ray.shutdown() first.")

@@ -27,7 +27,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
 ) -> None:
     """Measure precision, recall and F1 against gold links, and for a run also Hits@1, Hits@10 and MRR."""
-    from kgalign_adapters.link_files import read_links
+    from kgalign_adapters.read.link_files import read_links
 
     wanted, given = read_links(gold), read_links(seeds) if seeds else []
     if not wanted and not complete:
@@ -56,7 +56,7 @@ def _of_links(links: Pairs, gold: Pairs, seeds: Pairs, complete: bool) -> dict[s
 
 def _of_run(folder: Path, gold: Pairs, seeds: Pairs, complete: bool) -> dict[str, Any]:
     from kgalign.evaluation import score_ranking
-    from kgalign.training.seeds import locate
+    from kgalign.known import locate
     from kgalign_adapters.runs import Run
 
     run = Run(folder)

@@ -10,7 +10,7 @@ from kgalign.errors import InputError
 from kgalign_cli import console
 
 if TYPE_CHECKING:
-    from kgalign_adapters.stores.export import Changes
+    from kgalign_adapters.write.stores.export import Changes
 
 _STORES = "Stores"
 
@@ -55,9 +55,9 @@ def export(
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
     from kgalign_adapters.runs import Run
     from kgalign_adapters.sparql.client import is_endpoint
-    from kgalign_adapters.stores.export import export_links
-    from kgalign_adapters.ways_out import links_of
-    from kgalign_adapters.writing import STANDARD_OUTPUT, write_links
+    from kgalign_adapters.write import STANDARD_OUTPUT, write_links
+    from kgalign_adapters.write.stores.export import export_links
+    from kgalign_adapters.write.ways_out import links_of
 
     if "://" in to and not is_endpoint(to):
         raise InputError("A store's address must start with http:// or https://.")

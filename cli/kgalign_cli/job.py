@@ -13,11 +13,11 @@ import numpy as np
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.graph import Graph
+from kgalign.known import IriPair, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
-from kgalign.training.seeds import IriPair, resolve
-from kgalign_adapters.link_files import read_links
-from kgalign_adapters.rdf.lines import BadLine
+from kgalign_adapters.read.link_files import read_links
+from kgalign_adapters.read.rdf.lines import BadLine
 from kgalign_adapters.runs import Run, changes, layout, tables
 from kgalign_adapters.runs.decisions import (
     Decision,
@@ -33,7 +33,7 @@ from kgalign_adapters.runs.saving import staged, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
 from kgalign_adapters.sparql.client import is_endpoint
-from kgalign_adapters.writing import write_links
+from kgalign_adapters.write import write_links
 from kgalign_cli import console
 from kgalign_cli.insight.usefulness import by_usefulness
 from kgalign_cli.outputs import check_outputs
@@ -42,7 +42,7 @@ from kgalign_cli.reading import ReadingOptions, read_sides
 from kgalign_cli.summary import summarise
 
 if TYPE_CHECKING:
-    from kgalign.spreading import Spread
+    from kgalign.numerics.spreading import Spread
 
 _THUMBNAIL_SHARE = 0.02
 """The share of a run's time that may go into shrinking large pictures, beyond those that the report shows."""

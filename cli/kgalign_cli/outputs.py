@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgalign.errors import InputError
-from kgalign_adapters.rdf.files import SYNTAXES, extension, graph_files
+from kgalign_adapters.read.rdf.files import SYNTAXES, extension, graph_files
 from kgalign_adapters.runs import layout
-from kgalign_adapters.writing import STANDARD_OUTPUT, check_target
+from kgalign_adapters.write import STANDARD_OUTPUT, check_target
 
 
 def check_outputs(

@@ -65,9 +65,9 @@ class ReadingOptions:
 def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progress) -> list["Reading"]:
     """Read each source. Mistakes in any side's options or paths are found before the first is read."""
     from kgalign_adapters.images.downloads import Downloads
-    from kgalign_adapters.loading import read
     from kgalign_adapters.meaning.choices import Choices
-    from kgalign_adapters.rdf.files import graph_files
+    from kgalign_adapters.read.loading import read
+    from kgalign_adapters.read.rdf.files import graph_files
     from kgalign_adapters.sparql.client import is_endpoint
 
     if len(sources) > 1 and not all(map(_SIDE.match, options.add or ())):

@@ -7,7 +7,7 @@ def report(run: RunFolder) -> None:
     """Write report.html and sameas.nt again, after an edit of decisions.tsv or for a run saved from Python."""
     from kgalign_adapters.runs import Run, layout
     from kgalign_adapters.runs.workspace import locked
-    from kgalign_adapters.writing import write_links
+    from kgalign_adapters.write import write_links
     from kgalign_cli.pages.report import write_report
     from kgalign_cli.summary import summarise_review
 

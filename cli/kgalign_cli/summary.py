@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Graph
-from kgalign.training.seeds import locate
+from kgalign.known import locate
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import Verdicts
 from kgalign_cli import console

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from kgalign.graph import Floats, Graph, Ints, Mask
-from kgalign.rows import first_per_node
+from kgalign.numerics.rows import first_per_node
 
 
 def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.graph import Graph, Ints
-from kgalign.rows import distinct_rows
+from kgalign.numerics.rows import distinct_rows
 from kgalign.settings import Settings
 
 Hashes = NDArray[np.uint64]

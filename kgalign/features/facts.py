@@ -12,7 +12,7 @@ import numpy as np
 
 from kgalign.features.values import KINDS, are_identifiers, are_serials, keys
 from kgalign.graph import FROM_IRI, Graph, Ints, Mask
-from kgalign.rows import distinct_rows, join
+from kgalign.numerics.rows import distinct_rows, join
 
 LIFTED_HOPS = 2
 NAME_IN_IRI = "(name in IRI)"

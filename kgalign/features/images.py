@@ -14,14 +14,14 @@ from PIL import Image, ImageChops, ImageOps
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign.devices import batch_size, choose_device, half_precision
 from kgalign.features.cache import Halves, VectorCache, digest, model_identity
 from kgalign.features.pretrained import load_model, mean_by_node
 from kgalign.graph import Floats, Graph, MissingImage, Vectors
+from kgalign.numerics.devices import batch_size, choose_device, half_precision
+from kgalign.numerics.rows import first_per_node
+from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress
-from kgalign.rows import first_per_node
 from kgalign.settings import Settings
-from kgalign.spreading import Spread, on_threads
 
 T = TypeVar("T")
 

@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from kgalign import storage
 from kgalign.errors import InputError
 from kgalign.features import bags
 from kgalign.features.images import picture_vectors
@@ -16,9 +15,10 @@ from kgalign.features.names import name_vectors
 from kgalign.features.pretrained import unit
 from kgalign.features.text import grams
 from kgalign.graph import Floats, Graph, Vectors
+from kgalign.numerics import storage
+from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress
 from kgalign.settings import Settings
-from kgalign.spreading import Spread, on_threads
 
 MODALITIES = ("graph", "relation", "attribute", "image", "name", "characters")
 _SAMPLE = 10_000

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from kgalign.devices import batch_size, choose_device, half_precision
 from kgalign.features.cache import Halves, VectorCache, digest, model_identity
 from kgalign.features.integers import has_integer_products, use_integers
 from kgalign.features.pretrained import load_model, mean_by_node
 from kgalign.graph import Floats, Graph, Vectors
+from kgalign.numerics.devices import batch_size, choose_device, half_precision
+from kgalign.numerics.rows import first_per_node
+from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress
-from kgalign.rows import first_per_node
 from kgalign.settings import Device, Settings
-from kgalign.spreading import Spread, on_threads
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer

@@ -6,10 +6,10 @@ from typing import TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgalign import storage
 from kgalign.errors import InputError
 from kgalign.features.cache import Halves
 from kgalign.graph import Floats, Ints, Vectors
+from kgalign.numerics import storage
 from kgalign.progress import Progress
 
 T = TypeVar("T")

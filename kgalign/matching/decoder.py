@@ -13,8 +13,8 @@ from kgalign.matching.features import Column, Features, columns
 from kgalign.matching.pairs import Belief, Pairs, Source
 from kgalign.matching.prior import CSLS_PRIOR, PRIOR
 from kgalign.matching.scorer import Choices, Scorer
-from kgalign.rows import join, places_in_runs
-from kgalign.spreading import on_threads
+from kgalign.numerics.rows import join, places_in_runs
+from kgalign.numerics.spreading import on_threads
 
 _OPTIONS = 12
 _FIRST_FIT, _LATER_FIT = (80, 0.03), (40, 0.02)

@@ -19,8 +19,8 @@ from kgalign.features.bags import entries, identity, presence, with_values
 from kgalign.features.facts import Facts
 from kgalign.graph import Floats
 from kgalign.matching.groups import Groups
-from kgalign.matching.kernels import Indices, Layers, positions, sampled_product, sums, top_of_product
 from kgalign.matching.pairs import Belief, Named, Pairs, Shortlists, Source
+from kgalign.numerics.kernels import Indices, Layers, positions, sampled_product, sums, top_of_product
 
 PROPOSALS = 16
 _MAX_PROPOSING_PAIRS = 2500

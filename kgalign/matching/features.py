@@ -7,9 +7,9 @@ import numpy as np
 import torch
 
 from kgalign.graph import Floats, Ints
-from kgalign.matching.kernels import leads, margins, two_best
 from kgalign.matching.pairs import Pairs
-from kgalign.spreading import on_threads
+from kgalign.numerics.kernels import leads, margins, two_best
+from kgalign.numerics.spreading import on_threads
 
 _LEADS = (", lead in row", ", lead in column")
 

@@ -14,11 +14,11 @@ from torch.nn import functional
 
 from kgalign.features.bags import neighbours
 from kgalign.graph import Floats, Graph, Ints, Mask
-from kgalign.matching.kernels import margins
-from kgalign.matching.neighbours import block_rows, top
 from kgalign.matching.pairs import Pairs
 from kgalign.matching.views import View
-from kgalign.spreading import on_threads
+from kgalign.numerics.kernels import margins
+from kgalign.numerics.neighbours import block_rows, top
+from kgalign.numerics.spreading import on_threads
 
 _CLEAREST_SHARE = 0.4
 _SAMPLE = 2500

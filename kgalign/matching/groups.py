@@ -6,8 +6,8 @@ from scipy.sparse import csr_array
 from kgalign.features.bags import counts, presence
 from kgalign.features.facts import Facts
 from kgalign.graph import Floats, Ints
-from kgalign.matching.kernels import Layers, positions
-from kgalign.rows import places_in_runs
+from kgalign.numerics.kernels import Layers, positions
+from kgalign.numerics.rows import places_in_runs
 
 _RELATIONS_PER_ANCHOR = 256
 """Every group of an anchor is paired with every group of its partner, so only the commonest relations take part."""

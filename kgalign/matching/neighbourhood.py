@@ -6,9 +6,9 @@ import torch
 from kgalign.features.bags import counts, presence, scale_rows, with_values
 from kgalign.features.facts import Facts
 from kgalign.graph import Floats
-from kgalign.matching.dense import dot_products, times
-from kgalign.matching.kernels import Layers, sampled_product
 from kgalign.matching.pairs import Belief, Named, Pairs, Source
+from kgalign.numerics.dense import dot_products, times
+from kgalign.numerics.kernels import Layers, sampled_product
 
 _LABEL_PARTS, _PART_WIDTH = 4, 64
 """Labels are spread a part at a time, which keeps them small."""

@@ -9,13 +9,13 @@ import torch
 from kgalign.alignment import Correspondence, no_pairs
 from kgalign.features.modalities import Modalities
 from kgalign.graph import Floats, Graph, Ints, Mask
+from kgalign.known import Known
 from kgalign.matching.assignment import Doubles
 from kgalign.matching.pairs import Pairs
+from kgalign.meaformer.learner import Learner
+from kgalign.numerics.spreading import Spread
 from kgalign.progress import Progress
 from kgalign.settings import Settings
-from kgalign.spreading import Spread
-from kgalign.training.learner import Learner
-from kgalign.training.seeds import Known
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from kgalign.features.bags import counts, identity
 from kgalign.graph import Floats, Ints, Mask
-from kgalign.matching.kernels import Indices, Layers, positions, sampled_product
+from kgalign.numerics.kernels import Indices, Layers, positions, sampled_product
 
 SURE = 0.9
 MATCHED = 0.3

@@ -6,11 +6,11 @@ import torch
 from kgalign.alignment import no_pairs, one_to_one
 from kgalign.graph import Ints, Mask
 from kgalign.matching.decoder import Decoder, Examples
-from kgalign.matching.neighbours import csls_vectors
 from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.pairs import Belief, Pairs
 from kgalign.matching.sources import dense_views, value_view, values_of
 from kgalign.matching.views import DenseView, View
+from kgalign.numerics.neighbours import csls_vectors
 
 _CANDIDATES = 10
 _SEED_CANDIDATES = 50

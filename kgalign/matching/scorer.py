@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from kgalign.training.adam import Adam
+from kgalign.meaformer.adam import Adam
 
 _HIDDEN = 32
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0

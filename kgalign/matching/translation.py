@@ -11,12 +11,12 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign import storage
 from kgalign.features.bags import commonest, unit_rows
-from kgalign.matching.dense import dot_products, times
 from kgalign.matching.pairs import Belief, Named, Pairs, Shortlists, Source
 from kgalign.matching.views import PROPOSALS, dense_proposals
-from kgalign.spreading import Spread
+from kgalign.numerics import storage
+from kgalign.numerics.dense import dot_products, times
+from kgalign.numerics.spreading import Spread
 
 WIDTH = 128
 _BAG_COLUMNS = 600

@@ -4,9 +4,9 @@ import numpy as np
 
 from kgalign.alignment import no_pairs
 from kgalign.graph import Ints
+from kgalign.known import Known
 from kgalign.matching.assignment import Doubles
 from kgalign.matching.pairs import SURE, Pairs, touching
-from kgalign.training.seeds import Known
 
 ENOUGH_SEEDS = 200
 """With fewer, none can be spared."""

@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign import storage
 from kgalign.features.bags import identity, presence, unit_rows
 from kgalign.graph import Floats, Ints, Mask, Vectors
-from kgalign.matching.dense import dot_products
-from kgalign.matching.kernels import sampled_product, top_of_product
-from kgalign.matching.neighbours import nearest_both_ways
 from kgalign.matching.pairs import Named, Pairs, Shortlists, Source
-from kgalign.spreading import Spread
+from kgalign.numerics import storage
+from kgalign.numerics.dense import dot_products
+from kgalign.numerics.kernels import sampled_product, top_of_product
+from kgalign.numerics.neighbours import nearest_both_ways
+from kgalign.numerics.spreading import Spread
 
 PROPOSALS = 8
 _MAX_PROPOSING_NODES = 400

@@ -8,8 +8,8 @@ from scipy import sparse
 from kgalign.features.bags import identity, name_bags, presence
 from kgalign.features.text import words
 from kgalign.graph import Floats, Graph
-from kgalign.matching.kernels import Layers, sampled_product
 from kgalign.matching.pairs import Belief, Named, Pairs, Source
+from kgalign.numerics.kernels import Layers, sampled_product
 
 _QUALIFIER = re.compile(r"(?<=\S) ?\([^()\d]*\)$")
 _NUMERAL = re.compile(r"\d+|x{0,3}(?:ix|iv|v?i{0,3})")

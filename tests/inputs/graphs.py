@@ -8,8 +8,8 @@ from PIL import Image
 
 from kgalign.graph import Graph
 from kgalign_adapters.iris import PREFIXES
-from kgalign_adapters.loading import from_triples
 from kgalign_adapters.meaning.choices import Choices
+from kgalign_adapters.read.loading import from_triples
 
 EX = "http://example.org/"
 HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in {**PREFIXES, "": EX}.items())

@@ -22,7 +22,7 @@ from kgalign_adapters.images.addresses import PRIVATE, is_public
 from kgalign_adapters.images.downloads import Downloads
 from kgalign_adapters.images.hosts import Hosts
 from kgalign_adapters.images.reader import ImageSource
-from kgalign_adapters.loading import load
+from kgalign_adapters.read.loading import load
 from stores import free_port
 
 

@@ -13,7 +13,7 @@ from inputs.graphs import EX, tables
 from inputs.samples import random_triples
 from inputs.server import Reply, redirect
 from kgalign.errors import InputError
-from kgalign_adapters.loading import from_triples, load
+from kgalign_adapters.read.loading import from_triples, load
 from kgalign_adapters.sparql.client import Endpoint
 from stores import VIRTUOSO_ROW_CAP, free_port, oxigraph, store, virtuoso  # noqa: F401
 

@@ -16,7 +16,7 @@ from kgalign_adapters.images.folders import OUTSIDE
 from kgalign_adapters.images.pixels import SMALL_SIDE, small_copy
 from kgalign_adapters.images.thumbnails import urls_to_try
 from kgalign_adapters.limits import MAX_IMAGE_BYTES
-from kgalign_adapters.loading import load
+from kgalign_adapters.read.loading import load
 
 
 def drawing(inside="", size='width="20" height="10"'):

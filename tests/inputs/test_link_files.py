@@ -6,7 +6,7 @@ import pytest
 
 from inputs.graphs import HEADER, write
 from kgalign.errors import InputError
-from kgalign_adapters.link_files import read_links
+from kgalign_adapters.read.link_files import read_links
 
 A, B, C, D = "http://l.example/Köln", "http://r.example/1", "http://l.example/Paris,_Texas;x", "http://r.example/2"
 SAME_AS = "<http://www.w3.org/2002/07/owl#sameAs>"

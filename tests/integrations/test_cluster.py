@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from kgalign import InputError, Settings, align
-from kgalign.matching import neighbours
+from kgalign.numerics import neighbours
 from kgalign_adapters import load, open_run, ray_cluster
 from kgalign_cli.main import main
 

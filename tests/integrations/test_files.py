@@ -14,7 +14,7 @@ from integrations.samples import EXACT_MATCH, SAME_AS, alignment_of, awkward_lin
 from kgalign import InputError, Link
 from kgalign_adapters import read_links, save
 from kgalign_adapters.iris import valid_iri
-from kgalign_adapters.writing import FORMATS, check_target, write_links
+from kgalign_adapters.write import FORMATS, check_target, write_links
 
 LINKS = many_links(200) + awkward_links(200)
 PAIRS = {(valid_iri(link.left), valid_iri(link.right)) for link in LINKS}

@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from kgalign import Settings, align
-from kgalign.devices import batch_size, borrowed
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
-from kgalign.matching.neighbours import nearest_both_ways
 from kgalign.matching.prior import PRIOR
 from kgalign.matching.scorer import Choices, Scorer
+from kgalign.numerics.devices import batch_size, borrowed
+from kgalign.numerics.neighbours import nearest_both_ways
 from kgalign.progress import silent
 from kgalign_adapters import load
 

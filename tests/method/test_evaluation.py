@@ -5,8 +5,8 @@ from scipy.stats import rankdata
 from kgalign import Alignment, Graph, Settings, ranking
 from kgalign.alignment import Candidates, no_pairs
 from kgalign.evaluation import evaluate, score_links
+from kgalign.numerics.rows import largest
 from kgalign.ranking import Ranking
-from kgalign.rows import largest
 
 
 def alignment_of(lefts, rights, pairs, confidence, embeddings):

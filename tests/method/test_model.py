@@ -3,10 +3,11 @@ import pytest
 import torch
 from scipy import sparse
 
-from kgalign import Settings, storage
-from kgalign.model import loss
-from kgalign.model.meaformer import MEAformer
-from kgalign.model.sparse import SparseMatrix
+from kgalign import Settings
+from kgalign.meaformer import loss
+from kgalign.meaformer.model import MEAformer
+from kgalign.meaformer.sparse import SparseMatrix
+from kgalign.numerics import storage
 
 from . import oracle
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from kgalign import InputError, Settings, align, storage
+from kgalign import InputError, Settings, align
 from kgalign.evaluation import evaluate, score_links
-from kgalign.matching import decoder, neighbours
+from kgalign.matching import decoder
+from kgalign.numerics import neighbours, storage
 
 from .worlds import QUICK, found, gold, invent, iri, only, quick, tell
 

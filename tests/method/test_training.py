@@ -5,13 +5,13 @@ import torch
 
 from kgalign import InputError, Settings
 from kgalign.checkpoints import NoCheckpoints
-from kgalign.model.meaformer import MEAformer
+from kgalign.known import resolve
+from kgalign.meaformer.adam import Adam
+from kgalign.meaformer.model import MEAformer
+from kgalign.meaformer.probation import Probation
+from kgalign.meaformer.replay import HardNegatives
+from kgalign.meaformer.training import Lesson, held_out_mrr, schedule, train
 from kgalign.progress import silent
-from kgalign.training.adam import Adam
-from kgalign.training.loop import Lesson, held_out_mrr, schedule, train
-from kgalign.training.probation import Probation
-from kgalign.training.replay import HardNegatives
-from kgalign.training.seeds import resolve
 
 from .test_model import random_inputs
 from .worlds import invent, iri, tell

@@ -5,7 +5,7 @@ import random
 from pyoxigraph import Literal, NamedNode, Triple
 
 from kgalign import Settings
-from kgalign_adapters.loading import from_triples
+from kgalign_adapters.read.loading import from_triples
 
 QUICK = {"without": ["name", "image"], "width": 32, "min_steps": 15, "epochs": 1}
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from kgalign.alignment import Alignment, Candidates, Correspondence, no_pairs
 from kgalign.settings import Settings
-from kgalign_adapters.loading import from_triples
+from kgalign_adapters.read.loading import from_triples
 
 A, B = "http://a.example/", "http://b.example/"
 MARKUP = '<script>document.title="run"</script><img src=x onerror=alert(1)>[bold red]\x1b[2J'

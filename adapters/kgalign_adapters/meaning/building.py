@@ -7,7 +7,7 @@ import numpy as np
 
 from kgalign.errors import InputError
 from kgalign.graph import FROM_IRI, Graph, Ints, Literal, Mask
-from kgalign.rows import distinct_rows, first_rows
+from kgalign.numerics.rows import distinct_rows, first_rows
 from kgalign_adapters.images.thumbnails import wikimedia_thumbnail
 from kgalign_adapters.iris import GUESSED_BASE, SCHEME, is_valid
 from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
@@ -18,8 +18,8 @@ from kgalign_adapters.meaning.names import find_names
 from kgalign_adapters.meaning.pictures import find_pictures
 from kgalign_adapters.meaning.records import advice_on_records, identify
 from kgalign_adapters.meaning.roles import Roles, assign_roles
-from kgalign_adapters.rdf.lines import BadLine
-from kgalign_adapters.rdf.statements import Statements, sorted_distinct
+from kgalign_adapters.read.rdf.lines import BadLine
+from kgalign_adapters.read.rdf.statements import Statements, sorted_distinct
 
 
 @dataclass(frozen=True, eq=False)

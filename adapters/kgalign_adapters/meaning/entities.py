@@ -9,7 +9,7 @@ from kgalign.graph import Ints, Mask
 from kgalign_adapters.iris import expand, shorten
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.names import identifiers
-from kgalign_adapters.rdf.statements import Statements
+from kgalign_adapters.read.rdf.statements import Statements
 
 CLASSES = "classes"
 BLANK_NODES = "blank nodes"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.graph import Ints, Literal, Mask
-from kgalign.rows import distinct_rows, first_rows, join
+from kgalign.numerics.rows import distinct_rows, first_rows, join
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
 from kgalign_adapters.meaning.roles import Roles
-from kgalign_adapters.rdf.statements import Statements
+from kgalign_adapters.read.rdf.statements import Statements
 
 _NEUTRAL_LANGUAGES = ("en", "mul", "")
 

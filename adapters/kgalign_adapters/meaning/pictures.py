@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.graph import Ints, Mask
-from kgalign.rows import first_rows, join, places_in_runs
+from kgalign.numerics.rows import first_rows, join, places_in_runs
 from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
 from kgalign_adapters.meaning.names import represented
 from kgalign_adapters.meaning.roles import Roles
-from kgalign_adapters.rdf.statements import Statements
+from kgalign_adapters.read.rdf.statements import Statements
 
 _MAX_HOPS = 3
 

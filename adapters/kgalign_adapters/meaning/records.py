@@ -6,10 +6,10 @@ from urllib.parse import quote
 import numpy as np
 
 from kgalign.graph import Ints
-from kgalign.rows import distinct_rows, first_rows
+from kgalign.numerics.rows import distinct_rows, first_rows
 from kgalign_adapters.iris import expand, is_valid, shorten
 from kgalign_adapters.meaning import vocabulary
-from kgalign_adapters.rdf.statements import Statements, Term, canonical
+from kgalign_adapters.read.rdf.statements import Statements, Term, canonical
 
 
 def identify(statements: Statements, predicates: Sequence[str], base: str) -> tuple[Statements, list[str]]:

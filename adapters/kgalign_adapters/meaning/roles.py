@@ -9,11 +9,11 @@ from itertools import islice
 import numpy as np
 
 from kgalign.graph import Ints, Mask
-from kgalign.rows import distinct_rows
+from kgalign.numerics.rows import distinct_rows
 from kgalign_adapters.iris import expand
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
-from kgalign_adapters.rdf.statements import Statements
+from kgalign_adapters.read.rdf.statements import Statements
 
 _KNOWN = {
     **dict.fromkeys(vocabulary.NAMES, Role.NAME),

@@ -9,7 +9,7 @@ from pykeen.triples import CoreTriplesFactory, TriplesFactory
 from kgalign.errors import InputError
 from kgalign_adapters.iris import expand, guessed_base
 from kgalign_adapters.labels import iri_for
-from kgalign_adapters.rdf.collector import PlainTriple
+from kgalign_adapters.read.rdf.collector import PlainTriple
 from kgalign_adapters.research.benchmark import Benchmark, Side, benchmark_of
 
 if TYPE_CHECKING:

@@ -24,9 +24,9 @@ def _labelled_triples(path: Path) -> NDArray[np.object_]:
     from kgalign.errors import InputError
     from kgalign_adapters.iris import guessed_base
     from kgalign_adapters.labels import label_for
-    from kgalign_adapters.rdf.collector import Collector
-    from kgalign_adapters.rdf.files import checksum, graph_files
-    from kgalign_adapters.rdf.parsing import parse_file
+    from kgalign_adapters.read.rdf.collector import Collector
+    from kgalign_adapters.read.rdf.files import checksum, graph_files
+    from kgalign_adapters.read.rdf.parsing import parse_file
 
     collector = Collector()
     parse_file(path, collector, base=guessed_base(checksum(graph_files([path]))) + path.name, strict=True)

@@ -15,10 +15,10 @@ from kgalign.features import bags
 from kgalign.features.modalities import Modalities
 from kgalign.features.pretrained import unit
 from kgalign.graph import Vectors
-from kgalign.model.meaformer import Inputs, MEAformer
+from kgalign.meaformer.model import Inputs, MEAformer
 from kgalign.settings import Settings
 from kgalign_adapters.pykeen import transfer
-from kgalign_adapters.vectors import VectorsByEntity, arrange
+from kgalign_adapters.read.vectors import VectorsByEntity, arrange
 
 
 class MEAformerRepresentation(Representation):

@@ -10,13 +10,13 @@ from scipy.sparse import csr_array, issparse
 from torch import Tensor
 from torch.nn import functional
 
-from kgalign import storage
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.features import bags
 from kgalign.features.modalities import gather
 from kgalign.graph import Floats, Graph, Ints
-from kgalign.model.meaformer import Inputs, MEAformer
+from kgalign.meaformer.model import Inputs, MEAformer
+from kgalign.numerics import storage
 from kgalign.progress import silent
 from kgalign_adapters.iris import expand
 from kgalign_adapters.labels import label_for

@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 
 from kgalign.errors import InputError
 from kgalign.graph import FROM_IRI, Graph, Ints, Literal
-from kgalign.rows import distinct_rows
+from kgalign.numerics.rows import distinct_rows
 from kgalign_adapters.iris import guessed_base
 from kgalign_adapters.labels import iri_for
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.iri_names import names_from_iris
-from kgalign_adapters.vectors import arrange
+from kgalign_adapters.read.vectors import arrange
 
 Pairs = Sequence[tuple[str, str]]
 _NAMING = frozenset(vocabulary.NAMES + vocabulary.ALIASES)

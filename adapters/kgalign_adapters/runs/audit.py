@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kgalign.alignment import Alignment
-from kgalign.training.seeds import IriPair
+from kgalign.known import IriPair
 from kgalign_adapters.runs.decisions import AUDIT, Decision, Verdicts
 
 _Z = 1.959964

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment, Candidates, Link
 from kgalign.graph import Graph, Ints
-from kgalign.rows import join, pair_codes
+from kgalign.numerics.rows import join, pair_codes
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs.tables import Row
 

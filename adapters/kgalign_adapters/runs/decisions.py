@@ -16,8 +16,8 @@ import numpy as np
 from kgalign.alignment import Alignment, Candidates
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints, Mask
-from kgalign.rows import among
-from kgalign.training.seeds import IriPair, locate
+from kgalign.known import IriPair, locate
+from kgalign.numerics.rows import among
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs.layout import DECISIONS
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from kgalign.features.cache import model_identity
 from kgalign.graph import Graph
+from kgalign.known import IriPair
 from kgalign.settings import Settings
-from kgalign.training.seeds import IriPair
 from kgalign_adapters.images.folders import ImageFolder, find_local
 from kgalign_adapters.images.pixels import NoImage
 from kgalign_adapters.images.reader import WEB_LINK, ImageSource

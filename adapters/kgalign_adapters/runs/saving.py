@@ -20,7 +20,7 @@ from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout, tables
 from kgalign_adapters.runs.arrays import Arrays, graph_arrays
 from kgalign_adapters.runs.decisions import Decision, decided, read_decisions
-from kgalign_adapters.writing import write_links
+from kgalign_adapters.write import write_links
 
 
 def save_run(alignment: Alignment, folder: str | Path, *, overwrite: bool = False) -> None:

@@ -10,7 +10,7 @@ from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.messages import printable
 
 if TYPE_CHECKING:
-    from kgalign_adapters.rdf.lines import BadLine
+    from kgalign_adapters.read.rdf.lines import BadLine
 
 Row = Sequence[str]
 _ROWS_AT_ONCE = 10_000

@@ -12,11 +12,11 @@ from kgalign.graph import Literal
 from kgalign.progress import Progress
 from kgalign_adapters.iris import iri_term, is_valid
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.rdf.collector import TRIPLE_TERM, Document, PlainTriple
-from kgalign_adapters.rdf.literals import XSD, typed_literal
-from kgalign_adapters.rdf.statements import Term
+from kgalign_adapters.read.rdf.collector import TRIPLE_TERM, Document, PlainTriple
+from kgalign_adapters.read.rdf.literals import XSD, typed_literal
+from kgalign_adapters.read.rdf.statements import Term
 from kgalign_adapters.sparql.client import Binding, Endpoint
-from kgalign_adapters.stores.ledger import ledger_of
+from kgalign_adapters.write.stores.ledger import ledger_of
 
 PAGE_ROWS = 200_000
 _HAS_BLANK = "(isBlank(?s) || isBlank(?o))"

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Ints
-from kgalign.training.seeds import locate
+from kgalign.known import locate
 from kgalign_adapters.runs.decisions import Decision, Verdicts, decided
 from kgalign_cli.insight.evidence import Evidence, Weigher
 from kgalign_cli.insight.facts import NAME, Describer, clipped, path_label

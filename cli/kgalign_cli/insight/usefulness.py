@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Ints
-from kgalign.rows import largest
+from kgalign.numerics.rows import largest
 
 _LEAST_LEFT = 0.05
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment, Correspondence
 from kgalign.graph import Ints
-from kgalign.rows import largest
+from kgalign.numerics.rows import largest
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import Verdicts

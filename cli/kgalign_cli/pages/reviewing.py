@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from kgalign.training.seeds import IriPair
+from kgalign.known import IriPair
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import ACCEPT, AUDIT, REJECT, REVIEW, Decision, write_decisions
-from kgalign_adapters.writing import write_links
+from kgalign_adapters.write import write_links
 from kgalign_cli.insight.explainer import Explainer, Pair
 from kgalign_cli.insight.usefulness import by_usefulness
 

@@ -1,0 +1,1 @@
+"""Reading: RDF, tables, endpoints and link files."""

@@ -1,0 +1,48 @@
+"""The Alignment format of the Ontology Alignment Evaluation Initiative."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from pyoxigraph import RdfFormat
+
+from kgalign.errors import InputError
+from kgalign_adapters.read.rdf.files import opened, syntax_of
+from kgalign_adapters.read.rdf.xml_guard import check_xml
+
+_EQUIVALENCE = ("=", "", "Equivalence", "fr.inrialpes.exmo.align.impl.rel.EquivRelation")
+
+
+def is_alignment(path: Path) -> bool:
+    return syntax_of(path) == RdfFormat.RDF_XML and _root(path).find(".//{*}Alignment") is not None
+
+
+def read_alignment(path: Path) -> list[tuple[str, str]]:
+    """The cells that state an equivalence. Tags are matched by name, as the namespace has several spellings."""
+    links = []
+    for number, cell in enumerate(_root(path).iterfind(".//{*}Cell"), 1):
+        if cell.findtext("{*}relation", "").strip() in _EQUIVALENCE:
+            left, right = (_iri(cell.find(f"{{*}}{end}")) for end in ("entity1", "entity2"))
+            if not (left and right):
+                raise InputError(f"Cell {number} of {path} does not name two entities.")
+            links.append((left, right))
+    return links
+
+
+def _root(path: Path) -> ElementTree.Element:
+    """An element that holds the document's root, whichever that is."""
+    check_xml(path)
+    holder = ElementTree.Element("document")
+    with opened(path) as stream:
+        try:
+            holder.append(ElementTree.parse(stream).getroot())
+        except ElementTree.ParseError as error:
+            raise InputError(f"Cannot read {path}: {error}.") from error
+    return holder
+
+
+def _iri(entity: ElementTree.Element | None) -> str:
+    """From `rdf:resource`, or from `rdf:about` on a child as in EDOAL."""
+    elements = [] if entity is None else [entity, *entity]
+    return next(
+        (iri for element in elements for key, iri in element.items() if key.endswith(("resource", "about"))), ""
+    )

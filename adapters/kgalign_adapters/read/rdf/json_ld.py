@@ -1,0 +1,51 @@
+"""JSON-LD made self-contained, so that parsing it makes no request."""
+
+import json
+import re
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+
+from kgalign_adapters.limits import MAX_NESTING
+from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.rdf.faults import TOO_DEEP, refusal
+
+_SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
+_ADDRESSES = "additionalType contentUrl image license logo mainEntityOfPage sameAs thumbnailUrl url"
+_SCHEMA_ORG_CONTEXT = {
+    "@vocab": "http://schema.org/",
+    "schema": "http://schema.org/",
+    "id": "@id",
+    "type": "@type",
+    **{name: {"@type": "@id"} for name in _ADDRESSES.split()},
+}
+
+
+def self_contained(stream: BufferedIOBase, path: Path) -> bytes:
+    """The document with schema.org's context written out. Any other remote context is refused."""
+
+    def inline(value: Any, depth: int, *, is_context: bool = False) -> Any:
+        if depth > MAX_NESTING:
+            raise refusal(path, None, TOO_DEEP)
+        if isinstance(value, list):
+            return [inline(item, depth + 1, is_context=is_context) for item in value]
+        if isinstance(value, dict):
+            if is_context and isinstance(value.get("@import"), str):
+                value = inline(value.pop("@import"), depth, is_context=True) | value
+            return {key: inline(item, depth + 1, is_context=key == "@context") for key, item in value.items()}
+        if not (is_context and isinstance(value, str)):
+            return value
+        if _SCHEMA_ORG.fullmatch(value):
+            return _SCHEMA_ORG_CONTEXT
+        cause = f"its JSON-LD context {excerpt(value)} is elsewhere, and kgalign fetches none. Put it in the file"
+        raise refusal(path, None, cause)
+
+    try:
+        return json.dumps(inline(json.load(stream), 0)).encode()
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        raise refusal(path, error.lineno, "the file is cut short" if cut else f"it is not JSON: {error.msg}") from error
+    except ValueError as error:
+        raise refusal(path, None, f"it is not JSON: {error}") from error
+    except RecursionError:
+        raise refusal(path, None, TOO_DEEP) from None

@@ -1,0 +1,106 @@
+"""An alignment's links as a file, in a store, as an rdflib graph or as a data frame."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kgalign.alignment import Alignment, Link
+from kgalign.errors import InputError
+from kgalign.progress import Progress, silent
+from kgalign_adapters.write import write_links
+from kgalign_adapters.write.link_set import SAME_AS, LinkSet
+from kgalign_adapters.write.stores.connections import Target
+from kgalign_adapters.write.stores.export import Changes, export_links
+
+if TYPE_CHECKING:
+    import pandas
+    import rdflib
+
+
+def save(
+    alignment: Alignment,
+    path: str | Path,
+    *,
+    threshold: float | None = None,
+    predicate: str = SAME_AS,
+    graph: str | None = None,
+) -> None:
+    """Write the links to a file, whole or not at all. `save_run` keeps the rest of the alignment too.
+
+    Args:
+        path: Its extension chooses the format: .nt, .ttl, .nq, .tsv, .csv, .sssom.tsv, or .rdf or .xml for OAEI's.
+        threshold: The confidence that a link needs, if not the alignment's own.
+        predicate: An IRI, or a well-known name such as `skos:exactMatch`.
+        graph: The named graph, for N-Quads.
+    """
+    _warn(write_links(links_of(alignment, threshold), path, predicate=predicate, graph=graph))
+
+
+def export(
+    alignment: Alignment,
+    store: Target,
+    *,
+    graph: str | None = None,
+    query_url: str | None = None,
+    threshold: float | None = None,
+    predicate: str = SAME_AS,
+    dry_run: bool = False,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Changes:
+    """Write the links into a triple store, and retract those of earlier exports that no longer hold.
+
+    Args:
+        store: A SPARQL Update URL, a `pyoxigraph.Store`, or the folder of an on-disk one.
+        graph: The named graph to write to, if not `urn:kgalign:links`. Give each pair of graphs its own.
+        query_url: Where the server takes queries, if not at the update URL or at `/query` beside `/update`.
+        threshold, predicate: As for `save`.
+        dry_run: Only find the changes.
+        force: Allow more than a tenth of the earlier links to be retracted.
+
+    Raises:
+        InputError: The export was refused, or stopped partway. Running it again is always safe.
+    """
+    changes = export_links(
+        links_of(alignment, threshold),
+        store,
+        graph=graph,
+        query_url=query_url,
+        predicate=predicate,
+        dry_run=dry_run,
+        force=force,
+        progress=progress,
+    )
+    _warn(changes.notes)
+    return changes
+
+
+def to_rdflib(alignment: Alignment, *, threshold: float | None = None, predicate: str = SAME_AS) -> "rdflib.Graph":
+    """A new graph with a triple for each link."""
+    from rdflib import Graph, URIRef
+
+    link_set = LinkSet.of(links_of(alignment, threshold), predicate=predicate)
+    _warn(link_set.notes)
+    graph, verb = Graph(), URIRef(link_set.predicate)
+    graph += ((URIRef(left), verb, URIRef(right)) for left, right, _ in link_set.links)
+    return graph
+
+
+def to_dataframe(alignment: Alignment, *, threshold: float | None = None) -> "pandas.DataFrame":
+    """A row for each link, with the columns `left`, `right` and `confidence`. IRIs are as the graphs spell them."""
+    import pandas
+
+    return pandas.DataFrame(links_of(alignment, threshold), columns=list(Link._fields)).astype({"confidence": float})
+
+
+def links_of(alignment: Alignment, threshold: float | None) -> list[Link]:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
+    return alignment.links(threshold)
+
+
+def _warn(notes: Iterable[str]) -> None:
+    """Links that differ from the graphs' own IRIs do not join with them, which nobody should find out later."""
+    for note in notes:
+        warnings.warn(note, stacklevel=3)

@@ -1,0 +1,1 @@
+"""The paper: its model, losses and training."""

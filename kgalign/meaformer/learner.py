@@ -1,0 +1,65 @@
+"""MEAformer as the matching sees it: taught with (left node, right node) pairs, it gives each side's unit embedding."""
+
+import time
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgalign.checkpoints import Checkpoints
+from kgalign.features.modalities import Modalities
+from kgalign.graph import Floats, Ints, Mask
+from kgalign.meaformer.model import MEAformer
+from kgalign.meaformer.training import Lesson, train
+from kgalign.numerics import storage
+from kgalign.progress import Progress
+from kgalign.settings import Settings
+
+
+class Learner:
+    """`directions` (unit embeddings) and `weights` cover both graphs, and have no columns before the first lesson."""
+
+    def __init__(
+        self,
+        modalities: Modalities,
+        matchable: tuple[Mask, Mask],
+        settings: Settings,
+        device: torch.device,
+        progress: Progress,
+        checkpoints: Checkpoints,
+    ) -> None:
+        self.settings, self.progress, self.checkpoints = settings, progress, checkpoints
+        self.offset = len(matchable[0])
+        self.sides = np.flatnonzero(matchable[0]), np.flatnonzero(matchable[1]) + self.offset
+        inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
+        self.model = MEAformer(inputs, settings).to(device) if inputs else None
+        self.directions = self.lengths = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
+        self.notes: list[str] = []
+        self.seconds = 0.0
+
+    @property
+    def taught(self) -> bool:
+        return self.directions.shape[1] > 0
+
+    def teach(self, stage: str, pairs: Ints, held_out: Ints) -> tuple[Tensor, Tensor]:
+        """Train on from the present weights, if there is anything to learn from, and embed both graphs."""
+        if self.model and len(pairs) and self.settings.epochs:
+            start = time.perf_counter()
+            offsets = np.array([0, self.offset])
+            tables = (pairs + offsets, held_out + offsets, *self.sides)
+            lesson = Lesson(*(torch.from_numpy(table).to(self.model.device) for table in tables))
+            self.notes += train(
+                self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
+            )
+            embedding, self.weights = self.model.embed()
+            self.lengths = embedding.norm(dim=1, keepdim=True).clamp(min=1e-12)
+            self.directions = embedding.div_(self.lengths)
+            for weight in self.model.parameters():
+                weight.data = storage.parked(weight.data)
+            self.seconds += time.perf_counter() - start
+        return self.directions[: self.offset], self.directions[self.offset :]
+
+    def surrender(self) -> Floats:
+        """The embeddings at their own length. They take the place of `directions`, being too large to hold twice."""
+        embeddings: Floats = self.directions.mul_(self.lengths).cpu().numpy()
+        return embeddings

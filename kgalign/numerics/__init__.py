@@ -1,0 +1,1 @@
+"""Kernels, neighbour search, rows, storage, devices and threads."""

@@ -1,1 +1,0 @@
-"""Where training pairs come from, and how MEAformer is trained on them."""

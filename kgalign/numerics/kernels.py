@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgalign.graph import Floats, Ints
+from kgalign.numerics.compiling import kernel
 
 Indices = NDArray[np.int32]
 Csr = tuple[Indices, Indices, Floats]
@@ -61,7 +61,7 @@ def margins(values: Floats, groups: Ints, count: int) -> Floats:
     return leads(values, groups, two_best(values, groups, count))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def sums(values: Floats, groups: Indices, count: int) -> Floats:
     """Each group's sum. `np.bincount` would first copy both arrays at twice their size."""
     totals = np.zeros(count)
@@ -70,7 +70,7 @@ def sums(values: Floats, groups: Indices, count: int) -> Floats:
     return totals.astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def two_best(values: Floats, groups: Ints, count: int) -> Floats:
     """(count, 2) each group's largest value and its second largest, neither below 0."""
     best = np.zeros((count, 2), np.float32)
@@ -81,7 +81,7 @@ def two_best(values: Floats, groups: Ints, count: int) -> Floats:
     return best
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def leads(values: Floats, groups: Ints, best: Floats) -> Floats:
     """`margins` for some members of the groups, given `two_best` of them all."""
     result = np.empty_like(values)
@@ -112,7 +112,7 @@ def _indices(numbers: Ints | Indices) -> Indices:
     return np.ascontiguousarray(numbers, np.int32)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _search(columns: Indices, low: int, end: int, wanted: int) -> int:
     high = end
     while low < high:
@@ -124,7 +124,7 @@ def _search(columns: Indices, low: int, end: int, wanted: int) -> int:
     return low if low < end and columns[low] == wanted else -1
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _positions(matrix: Csr, rows: Indices, columns: Indices) -> Indices:
     result = np.empty_like(rows)
     for index, row in enumerate(rows):
@@ -132,14 +132,14 @@ def _positions(matrix: Csr, rows: Indices, columns: Indices) -> Indices:
     return result
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _add(result: Floats, entry: int, x: Floats, a: int, y: Floats, b: int, z: Floats, c: int) -> None:
     for layer in range(len(result)):
         product = x[a, min(layer, x.shape[1] - 1)] * y[b, min(layer, y.shape[1] - 1)]
         result[layer, entry] += product * z[c, min(layer, z.shape[1] - 1)]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sampled(
     first: int, last: int, left: Csr, middle: Csr, right: Csr, at: Csr, width: int, is_sorted: bool, result: Floats
 ) -> None:
@@ -180,7 +180,7 @@ def _sampled(
             newest[np.uint32(middle_columns[terms[term, 1]])] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _top(first: int, last: int, left: Csr, middle: Csr, right: Csr, width: int, result: Indices) -> None:
     k = result.shape[1]
     sums, touched, best = np.zeros(width, np.float32), np.empty(width + 1, np.uint32), np.empty(k, np.float32)

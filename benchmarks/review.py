@@ -21,9 +21,9 @@ from running import KGALIGN, TASKS, graph_file
 
 from kgalign.evaluation import score_links
 from kgalign_adapters import open_run, read_links
+from kgalign_adapters.pages.reviewing import Review
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Decision, Verdicts, decided
-from kgalign_cli.pages.reviewing import Review
 
 ANSWERS, DRAWS, EDITED = 100, 20, 0.01
 

@@ -1,13 +1,14 @@
 """What the terminal shows. Messages and progress go to standard error, results to standard output."""
 
 import json
-import math
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
+from kgalign.figures import counted as counted
+from kgalign.figures import duration as duration
 from kgalign.progress import Progress
 
 if TYPE_CHECKING:
@@ -29,19 +30,6 @@ def show(text: str = "", *, style: str = "") -> None:
 
 def show_json(value: object) -> None:
     print(json.dumps(value, indent=1))
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.1f} min"
-
-
-def probability(value: float) -> str:
-    """Rounded down, so that a pair just under a threshold never seems to reach it."""
-    return f"{math.floor(value * 1000 + 1e-9) / 1000:.3f}"
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 @contextmanager

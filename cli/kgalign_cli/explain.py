@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kgalign.errors import InputError
+from kgalign.figures import probability
 from kgalign_cli import console
 
 if TYPE_CHECKING:
+    from kgalign.explain.evidence import Evidence
+    from kgalign.explain.explainer import Comparison
     from kgalign.graph import Graph
-    from kgalign_cli.insight.evidence import Evidence
-    from kgalign_cli.insight.explainer import Comparison
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
 _FACTS_SHOWN = 8
@@ -26,12 +27,12 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every fact and feature.")] = False,
 ) -> None:
     """Show an entity's best candidates with the facts for and against each, or why it has no link."""
+    from kgalign.explain.outcome import outcome
     from kgalign_adapters.runs import Run
-    from kgalign_cli.insight.explainer import Explainer
-    from kgalign_cli.insight.outcome import outcome
+    from kgalign_adapters.runs.explaining import explainer_of
 
     opened = Run(run)
-    explainer = Explainer(opened.proposed, opened.decisions())
+    explainer = explainer_of(opened.proposed, opened.decisions())
     side, node = _find(explainer.graphs, iri)
     entity, sentence = explainer.entity(side, node), outcome(explainer, side, node)
     comparisons = [explainer.compare(*pair) for pair in explainer.pairs_of(side, node)[:top]]
@@ -76,7 +77,7 @@ def _as_json(comparison: "Comparison", side: int) -> dict[str, Any]:
 
 def _show(number: int, comparison: "Comparison", side: int) -> None:
     other = (comparison.left, comparison.right)[1 - side]
-    confidence = "" if comparison.confidence is None else f"confidence {console.probability(comparison.confidence)}, "
+    confidence = "" if comparison.confidence is None else f"confidence {probability(comparison.confidence)}, "
     console.show()
     console.show(f"{number}. {other.name} <{other.iri}>: {confidence}{comparison.status}", style="bold")
     _show_numbers("   By modality: ", comparison.modality_similarities)

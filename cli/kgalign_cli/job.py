@@ -4,11 +4,9 @@ import errno
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
@@ -16,6 +14,7 @@ from kgalign.graph import Graph
 from kgalign.known import IriPair, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
+from kgalign_adapters.pages.report import pictured_pairs, write_report
 from kgalign_adapters.read.link_files import read_links
 from kgalign_adapters.read.rdf.lines import BadLine
 from kgalign_adapters.runs import Run, changes, layout, tables
@@ -28,6 +27,7 @@ from kgalign_adapters.runs.decisions import (
     read_decisions,
     write_decisions,
 )
+from kgalign_adapters.runs.output import remember_output
 from kgalign_adapters.runs.request import describe_request, same_method
 from kgalign_adapters.runs.saving import staged, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
@@ -35,9 +35,7 @@ from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace,
 from kgalign_adapters.sparql.client import is_endpoint
 from kgalign_adapters.write import write_links
 from kgalign_cli import console
-from kgalign_cli.insight.usefulness import by_usefulness
 from kgalign_cli.outputs import check_outputs
-from kgalign_cli.pages.report import samples, write_report
 from kgalign_cli.reading import ReadingOptions, read_sides
 from kgalign_cli.summary import summarise
 
@@ -54,6 +52,7 @@ class _Inputs:
 
     graphs: tuple[Graph, Graph]
     bad_lines: Sequence[BadLine]
+    warnings: Sequence[str]
     seeds: list[IriPair]
     previous: Run | None
     carried: list[Decision]
@@ -93,6 +92,7 @@ class Job:
             self._report(run)
             if self.output is not None:
                 notes = write_links(links, self.output)
+                remember_output(run, self.output)
         summarise(run, notes=notes, output=self.output)
 
     def _check_paths(self) -> None:
@@ -120,14 +120,14 @@ class Job:
         with self._timed("reading"):
             readings = read_sides(self.sources, self.options, progress)
             left, right = (reading.alignable() for reading in readings)
-            for reading in readings:
-                for warning in reading.warnings:
-                    console.say(f"{reading.graph.source}: {warning}", style="yellow")
+            warnings = [f"{reading.graph.source}: {warning}" for reading in readings for warning in reading.warnings]
+            for warning in warnings:
+                console.say(warning, style="yellow")
             resolve(left, right, seeds, ())  # unusable seeds fail here, before torch is loaded
             carried = oriented(carried, left, right)
             request = describe_request(left, right, self.settings, seeds, carried, previous)
         bad_lines = [line for reading in readings for line in reading.bad_lines]
-        return _Inputs((left, right), bad_lines, seeds, previous, carried, request)
+        return _Inputs((left, right), bad_lines, warnings, seeds, previous, carried, request)
 
     def _make(
         self, space: Workspace, inputs: _Inputs, decisions: list[Decision], progress: Progress, spread: "Spread | None"
@@ -135,7 +135,13 @@ class Job:
         """Align, and put the result in the run folder."""
         pictures = [PictureLog(graph) for graph in inputs.graphs]
         alignment = self._align(space, inputs, decisions, pictures, progress, spread)
-        facts: dict[str, Any] = {"request": inputs.request, "decisions_used": len(decisions)}
+        facts: dict[str, Any] = {
+            "date": time.strftime("%Y-%m-%d %H:%M %Z"),
+            "options": self._options_given(),
+            "warnings": inputs.warnings,
+            "request": inputs.request,
+            "decisions_used": len(decisions),
+        }
         with staged(space.folder) as draft:
             if inputs.previous:
                 if same_method(inputs.previous.manifest.get("request"), inputs.request):
@@ -146,16 +152,24 @@ class Job:
             if inputs.bad_lines:
                 tables.write_table(draft / layout.BAD_LINES, tables.bad_line_rows(inputs.bad_lines))
             with self._timed("thumbnails"):
-                shown = np.concatenate(list(samples(alignment).values()))
-                has_pictures = any(len(graph.images) for graph in inputs.graphs)
-                useful = by_usefulness(alignment, alignment, len(alignment.candidates.pairs) * has_pictures)
-                wanted = np.concatenate([shown, useful, alignment.seeds])
+                wanted, shown = pictured_pairs(alignment)
                 budget = _THUMBNAIL_SHARE * sum(self.seconds.values())
-                write_thumbnails(draft / layout.THUMBNAILS, pictures, wanted, at_least=len(shown), seconds=budget)
+                write_thumbnails(draft / layout.THUMBNAILS, pictures, wanted, at_least=shown, seconds=budget)
             write_run(replace(alignment, seconds=self.seconds), draft, decisions, facts)
             if inputs.carried:
                 write_decisions(space.folder, decisions)
         space.finish()
+
+    def _options_given(self) -> dict[str, str]:
+        """What the settings do not tell. `add` is left out, as the address of an endpoint may hold a password."""
+        defaults = asdict(ReadingOptions())
+        reading = {name: value for name, value in asdict(self.options).items() if value != defaults[name]}
+        given = {"seeds": self.seeds, "previous": self.previous, **reading, "add": None}
+        return {
+            name: ", ".join(value) if isinstance(value, list) else str(value)
+            for name, value in given.items()
+            if value not in (None, [])
+        }
 
     def _align(
         self,

@@ -24,11 +24,11 @@ def review(
     """Accept or reject pairs on a local page, the most useful first. Each decision changes sameas.nt at once."""
     import webbrowser
 
+    from kgalign_adapters.pages.report import write_report
+    from kgalign_adapters.pages.reviewing import Review
+    from kgalign_adapters.pages.server import ReviewServer
     from kgalign_adapters.runs import Run
     from kgalign_adapters.runs.workspace import locked
-    from kgalign_cli.pages.report import write_report
-    from kgalign_cli.pages.reviewing import Review
-    from kgalign_cli.pages.server import ReviewServer
     from kgalign_cli.summary import summarise_review
 
     opened = Run(run)

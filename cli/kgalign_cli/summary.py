@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from kgalign.alignment import Alignment
 from kgalign.graph import Graph
-from kgalign.known import locate
-from kgalign_adapters.runs import Run, audit, layout
-from kgalign_adapters.runs.decisions import Verdicts
+from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs.status import precision_status, review_status
 from kgalign_cli import console
 from kgalign_cli.console import counted, duration
 
@@ -22,8 +21,8 @@ def summarise(run: Run, *, notes: Sequence[str], output: str | None) -> None:
         "Notes": [*alignment.notes, *notes],
         "Doubted": list(_doubted(run, alignment)),
         "Duplicates": list(_duplicates(run, alignment)),
-        "Links": list(_links(alignment)),
-        "Review": list(_review(run)),
+        "Links": list(_links(run, alignment)),
+        "Review": review_status(run),
         "Changes": [_changes(run.manifest["changes"])] if "changes" in run.manifest else [],
         "Time": [", ".join(f"{stage} {duration(seconds)}" for stage, seconds in run.manifest["seconds"].items())],
         "Files": list(_files(run, output)),
@@ -33,7 +32,7 @@ def summarise(run: Run, *, notes: Sequence[str], output: str | None) -> None:
 
 def summarise_review(run: Run) -> None:
     links = [f"{len(run.reviewed()):,} written"]
-    _say({"Review": list(_review(run)), "Links": links, "Files": list(_files(run, None))})
+    _say({"Review": review_status(run), "Links": links, "Files": list(_files(run, None))})
 
 
 def _say(sections: Mapping[str, Sequence[str]]) -> None:
@@ -74,27 +73,17 @@ def _duplicates(run: Run, alignment: Alignment) -> Iterator[str]:
         yield "Every member is linked." if alignment.settings.many else "One member is linked; --many links them all."
 
 
-def _links(alignment: Alignment) -> Iterator[str]:
-    found, precision = len(alignment.chosen()), alignment.expected_precision()
+def _links(run: Run, alignment: Alignment) -> Iterator[str]:
+    found = len(alignment.chosen())
     enough = f"a confidence of {alignment.settings.threshold:g} or more"
-    if precision is not None:
-        yield f"{found:,} found with {enough}; expected precision {precision:.1%}"
+    if found:
+        yield f"{found:,} found with {enough}; {precision_status(run)}"
     elif len(alignment.candidates.pairs) or not alignment.basis:  # without candidates, the basis says why
         yield f"Nothing convincing was found: no new pair has {enough}."
     if alignment.basis:
         yield alignment.basis
     if (total := len(alignment)) != found:
         yield f"{total:,} written in all"
-
-
-def _review(run: Run) -> Iterator[str]:
-    if decisions := run.decisions():
-        accepted, rejected = Verdicts.of(decisions)
-        yield f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}"
-        if unknown := locate(run.proposed.left, run.proposed.right, accepted | rejected)[1]:
-            yield f"Kept but not applied, as an entity is no longer in the graphs: {len(unknown):,}"
-        if measured := audit.measure(run.proposed, decisions):
-            yield str(measured)
 
 
 def _changes(counts: Mapping[str, int]) -> str:

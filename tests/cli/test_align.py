@@ -11,10 +11,10 @@ import pytest
 
 from cli.conftest import ALIGN, GOLD, SEEDED, kgalign
 from kgalign_adapters import open_run, read_links
+from kgalign_adapters.pages.reviewing import Review
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import Decision, read_decisions, write_decisions
 from kgalign_cli.config import settings_from
-from kgalign_cli.pages.reviewing import Review
 
 
 def test_links_are_right_sorted_and_the_same_in_both_files(aligned):

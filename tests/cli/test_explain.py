@@ -29,7 +29,7 @@ def test_a_link_with_its_weights_similarities_and_facts(run):
     assert best["modality_similarities"] == pytest.approx({"graph": 1, "name": 0.6})
     assert best["similarities"] == pytest.approx({"spelling": 0.49})
     assert set(facts(best, "facts_for")) == {
-        ("same value", "rdfs:label", "Paris", "rdfs:label", "Paris"),
+        ("same value", "label", "Paris", "label", "Paris"),
         ("same value", "code", "FR-75", "kennung", "FR-75"),
         ("same value", "address / street", "Rue de Rivoli", "strasse", "rue de rivoli"),
         ("linked neighbours", "country", "France", "land", "Frankreich"),

@@ -5,10 +5,10 @@ import pytest
 
 from cli.conftest import kgalign
 from kgalign.alignment import Candidates, Correspondence, no_pairs
+from kgalign_adapters.pages import charts
+from kgalign_adapters.pages.report import samples
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
-from kgalign_cli.pages import charts
-from kgalign_cli.pages.report import samples
 from runs.samples import LEFT, MARKUP, A, B, sample
 
 

@@ -11,10 +11,10 @@ import pytest
 
 from cli.conftest import kgalign
 from kgalign_adapters import read_links
+from kgalign_adapters.pages.reviewing import Review
+from kgalign_adapters.pages.server import ReviewServer
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import Decision, read_decisions
-from kgalign_cli.pages.reviewing import Review
-from kgalign_cli.pages.server import ReviewServer
 from runs.samples import MARKUP, A, B
 from runs.test_folder import disk_with_room_for
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from kgalign.features.facts import LIFTED_HOPS, NAME_IN_IRI
 from kgalign.graph import FROM_IRI, Graph, Ints
-from kgalign_adapters.iris import shorten
 
 Path = tuple[str, ...]
 VALUE, NAME, TYPE, EDGE = "value", "name", "type", "edge"
@@ -111,8 +110,7 @@ def path_label(path: Path) -> str:
 
 
 def local_name(iri: str) -> str:
-    short = shorten(iri)
-    return short if short != iri else unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
+    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
 
 
 def clipped(text: str, length: int = _MAX_TEXT) -> str:

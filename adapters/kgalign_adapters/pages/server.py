@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from kgalign.errors import InputError
+from kgalign.explain.explainer import Entity, Pair
+from kgalign_adapters.pages.rendering import render
+from kgalign_adapters.pages.reviewing import Review
 from kgalign_adapters.runs import audit, layout
 from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Verdicts
 from kgalign_adapters.runs.thumbnails import Thumbnails
-from kgalign_cli.insight.explainer import Entity, Pair
-from kgalign_cli.pages.rendering import render
-from kgalign_cli.pages.reviewing import Review
 
 LOOPBACK = "127.0.0.1"
 _MAX_FORM_BYTES = 1000

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from kgalign.explain.explainer import Pair
+from kgalign.explain.usefulness import by_usefulness
 from kgalign.known import IriPair
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import ACCEPT, AUDIT, REJECT, REVIEW, Decision, write_decisions
+from kgalign_adapters.runs.explaining import explainer_of
 from kgalign_adapters.write import write_links
-from kgalign_cli.insight.explainer import Explainer, Pair
-from kgalign_cli.insight.usefulness import by_usefulness
 
 
 class Review:
@@ -78,7 +79,7 @@ class Review:
         self._apply(decisions)
 
     def _apply(self, decisions: list[Decision]) -> None:
-        self.decisions, self.explainer = decisions, Explainer(self.run.proposed, decisions)
+        self.decisions, self.explainer = decisions, explainer_of(self.run.proposed, decisions)
         links = self.explainer.reviewed.links()
         self.links = len(links)
         write_links(links, self.run.folder / layout.LINKS)

@@ -1,16 +1,14 @@
 """Entities and pairs of a run, described for a person."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from kgalign.alignment import Alignment
+from kgalign.explain.evidence import Evidence, Weigher
+from kgalign.explain.facts import NAME, Describer, clipped, path_label
 from kgalign.graph import Ints
-from kgalign.known import locate
-from kgalign_adapters.runs.decisions import Decision, Verdicts, decided
-from kgalign_cli.insight.evidence import Evidence, Weigher
-from kgalign_cli.insight.facts import NAME, Describer, clipped, path_label
 
 Pair = tuple[int, int]
 SIDES = ("left", "right")
@@ -56,16 +54,16 @@ class Comparison:
 class Explainer:
     """Confidences are those of the run as `proposed`; links are those of the run as `reviewed`."""
 
-    def __init__(self, proposed: Alignment, decisions: Sequence[Decision]) -> None:
-        bare = replace(proposed, candidates=replace(proposed.candidates, features={}))  # which spares copying them
-        self.proposed, self.reviewed = proposed, decided(bare, decisions)
+    def __init__(self, proposed: Alignment, reviewed: Alignment, accepted: Collection[Pair]) -> None:
+        self.proposed, self.reviewed, self.accepted = proposed, reviewed, accepted
         self.graphs = proposed.graphs
-        self.accepted = locate(*self.graphs, Verdicts.of(decisions).accepted)[0]
         self.sides = (
             Describer(proposed.left, (each.left for each in proposed.correspondences)),
             Describer(proposed.right, (each.right for each in proposed.correspondences)),
         )
-        self.weigher = Weigher(self.reviewed, self.sides)
+        links = np.concatenate([reviewed.seeds, reviewed.anchors, reviewed.candidates.pairs[reviewed.chosen()]])
+        self.partners = [dict(links.tolist()), dict(links[:, ::-1].tolist())]
+        self.weigher = Weigher(proposed, self.sides, self.partners)
 
     def entity(self, side: int, node: int) -> Entity:
         describer, values = self.sides[side], dict[str, list[str]]()
@@ -122,7 +120,7 @@ class Explainer:
         return next((status for status, table in tables.items() if _rows(table, pair)), linked)
 
     def partner(self, side: int, node: int) -> int | None:
-        return self.weigher.partners[side].get(node)
+        return self.partners[side].get(node)
 
     def pairs_of(self, side: int, node: int) -> list[Pair]:
         """The node's link, then its other candidates, best first, then pairs that were ruled out before the run."""

@@ -5,15 +5,12 @@ to trust for their two predicates. Against it are two predicates that usually ag
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
 
 from kgalign.alignment import Alignment
+from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
 from kgalign.features.values import keys
-from kgalign_cli.insight.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
 
 USUALLY = 0.6
 _LISTED = 3
@@ -48,21 +45,16 @@ class Evidence:
 
 
 class Weigher:
-    def __init__(self, alignment: Alignment, sides: Sequence[Describer]) -> None:
-        self.alignment, self.sides = alignment, sides
+    """`partners` gives, for each side, the node that each node is linked to. A review changes them between calls."""
+
+    def __init__(self, alignment: Alignment, sides: Sequence[Describer], partners: Sequence[Mapping[int, int]]) -> None:
+        self.alignment, self.sides, self.partners = alignment, sides, partners
         self.learned: dict[tuple[Path, Path], dict[str, float]] = defaultdict(dict)
         for each in alignment.correspondences:
             self.learned[each.left, each.right][each.kind] = each.agreement
         without = alignment.settings.without
         self.unused = {NAME, TYPE} if "name" in without else set()
         self.unused |= ({VALUE} if "value" in without else set()) | ({EDGE} if "graph" in without else set())
-
-    @cached_property
-    def partners(self) -> list[dict[int, int]]:
-        """For each side, the node that each node is linked to."""
-        alignment = self.alignment
-        pairs = np.concatenate([alignment.seeds, alignment.anchors, alignment.candidates.pairs[alignment.chosen()]])
-        return [dict(pairs.tolist()), dict(pairs[:, ::-1].tolist())]
 
     def weigh(self, left: Sequence[Fact], right: Sequence[Fact]) -> tuple[list[Evidence], list[Evidence]]:
         """What speaks for two nodes with these facts, the rarest first; and what speaks against them."""

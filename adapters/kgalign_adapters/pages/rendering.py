@@ -6,10 +6,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kgalign.explain.explainer import SIDES, Entity
+from kgalign.explain.facts import clipped, path_label
+from kgalign.figures import duration, probability
 from kgalign_adapters.runs.thumbnails import Thumbnails
-from kgalign_cli.console import duration, probability
-from kgalign_cli.insight.explainer import SIDES, Entity
-from kgalign_cli.insight.facts import clipped, path_label
 
 
 def render(template: str, thumbnails: Thumbnails, **values: Any) -> bytes:

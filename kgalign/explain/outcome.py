@@ -1,7 +1,7 @@
 """One sentence on what became of an entity, and why."""
 
-from kgalign_cli.console import probability
-from kgalign_cli.insight.explainer import Explainer, Pair
+from kgalign.explain.explainer import Explainer, Pair
+from kgalign.figures import probability
 
 _LINKED = {
     "accepted": "Linked to {}, as accepted in review.",

@@ -5,16 +5,17 @@ from contextlib import closing
 import numpy as np
 
 from kgalign.alignment import Alignment, Correspondence
+from kgalign.explain.usefulness import by_usefulness
 from kgalign.graph import Ints
 from kgalign.numerics.rows import largest
 from kgalign_adapters.atomic import replacing
+from kgalign_adapters.pages import charts
+from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.runs import Run, audit, layout
 from kgalign_adapters.runs.decisions import Verdicts
+from kgalign_adapters.runs.explaining import explainer_of
 from kgalign_adapters.runs.saving import graph_counts
 from kgalign_adapters.runs.thumbnails import Thumbnails
-from kgalign_cli.insight.explainer import Explainer
-from kgalign_cli.pages import charts
-from kgalign_cli.pages.rendering import render
 
 PER_SAMPLE = 4
 _CORRESPONDENCES = 20
@@ -22,7 +23,7 @@ _CORRESPONDENCES = 20
 
 def write_report(run: Run) -> None:
     decisions = run.decisions()
-    explainer = Explainer(run.proposed, decisions)
+    explainer = explainer_of(run.proposed, decisions)
     alignment, graphs = explainer.reviewed, explainer.graphs
     with closing(Thumbnails(run.folder / layout.THUMBNAILS, graphs)) as thumbnails:
         page = render(
@@ -52,6 +53,15 @@ def write_report(run: Run) -> None:
         )
     with replacing(run.folder / layout.REPORT) as draft:
         draft.write_bytes(page)
+
+
+def pictured_pairs(alignment: Alignment) -> tuple[Ints, int]:
+    """The pairs whose pictures the pages will want, soonest first; and how many of them the report shows."""
+    shown = np.concatenate(list(samples(alignment).values()))
+    if not any(len(graph.images) for graph in alignment.graphs):
+        return shown, len(shown)
+    asked = by_usefulness(alignment, alignment, len(alignment.candidates.pairs))
+    return np.concatenate([shown, asked, alignment.seeds]), len(shown)
 
 
 def samples(alignment: Alignment) -> dict[str, Ints]:

@@ -11,12 +11,14 @@ from kgalign.numerics.rows import among, distinct_rows
 
 
 class LinkScores(NamedTuple):
-    """`links` is the number that could be judged."""
+    """`precision` is that of the `links` that could be judged. `precision_of_all` counts the `unjudged` as wrong."""
 
     links: int
     precision: float
     recall: float
     f1: float
+    unjudged: int = 0
+    precision_of_all: float = 0.0
 
 
 class RankScores(NamedTuple):
@@ -40,23 +42,31 @@ class Evaluation(NamedTuple):
 
 
 def score_links(
-    links: Iterable[IriPair], gold: Iterable[IriPair], *, seeds: Iterable[IriPair] = (), complete: bool = False
+    links: Iterable[IriPair],
+    gold: Iterable[IriPair],
+    *,
+    seeds: Iterable[IriPair] = (),
+    wrong: Iterable[IriPair] = (),
+    complete: bool = False,
 ) -> LinkScores:
     """Precision, recall and F1, whichever way round each pair is written. Seeds count neither as found nor as wanted.
 
-    Unless the gold is `complete`, a link is judged only if one of its entities is in the gold.
+    Unless the gold is `complete`, a link is judged only if one of its entities is in the gold or it is known `wrong`.
     """
-    found, wanted, given = (
-        {frozenset(pair) for pair in pairs if len(set(pair)) == 2} for pairs in (links, gold, seeds)
+    found, wanted, given, denied = (
+        {frozenset(pair) for pair in pairs if len(set(pair)) == 2} for pairs in (links, gold, seeds, wrong)
     )
     covered = {iri for pair in wanted for iri in pair}
-    found, wanted = {pair for pair in found - given if complete or pair & covered}, wanted - given
-    right = len(found & wanted)
+    found, wanted = found - given, wanted - given
+    judged = {pair for pair in found if complete or pair & covered or pair in denied}
+    right = len(judged & wanted)
     return LinkScores(
-        len(found),
-        right / max(len(found), 1),
-        right / max(len(wanted), 1),
-        2 * right / max(len(found) + len(wanted), 1),
+        links=len(judged),
+        precision=right / max(len(judged), 1),
+        recall=right / max(len(wanted), 1),
+        f1=2 * right / max(len(judged) + len(wanted), 1),
+        unjudged=len(found) - len(judged),
+        precision_of_all=right / max(len(found), 1),
     )
 
 

@@ -74,6 +74,10 @@ class Graph:
         source: What to call the graph in messages.
         checksum: A digest of the input.
         notes: What reading left out or changed, one sentence each.
+        files: The SHA-256 of each file that was read for it, by absolute path. Nothing may be written over them.
+        prefixes: The namespaces that its files declare, in which known links may be written.
+        row_base: For a table, what its rows' ids are appended to.
+        table: For a table, its rows as they were given: a Parquet file whose index is their IRIs.
     """
 
     nodes: Sequence[str]
@@ -92,6 +96,10 @@ class Graph:
     source: str = "graph"
     checksum: str = ""
     notes: Sequence[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    row_base: str = ""
+    table: bytes = b""
 
     def __len__(self) -> int:
         return len(self.nodes)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
     from kgalign_adapters.images.downloads import Downloads
     from kgalign_adapters.meaning.choices import Choices, Role
-    from kgalign_adapters.read.link_files import read_links
+    from kgalign_adapters.read.link_files import read_links, read_pairs
     from kgalign_adapters.read.ways_in import load
     from kgalign_adapters.runs import open_run, save_run
     from kgalign_adapters.write.ways_out import export, save, to_dataframe, to_rdflib
@@ -21,6 +21,7 @@ __all__ = [
     "open_run",
     "ray_cluster",
     "read_links",
+    "read_pairs",
     "save",
     "save_run",
     "to_dataframe",
@@ -36,6 +37,7 @@ _MODULES = {
     "open_run": "runs",
     "ray_cluster": "cluster",
     "read_links": "read.link_files",
+    "read_pairs": "read.link_files",
     "save": "write.ways_out",
     "save_run": "runs",
     "to_dataframe": "write.ways_out",

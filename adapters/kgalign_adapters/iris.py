@@ -54,6 +54,12 @@ def guessed_base(digest: str) -> str:
     return f"http://{digest[:12]}.relative.invalid/"
 
 
+def record_iri(identifier: str, base: str) -> str:
+    """A web address or URN is an IRI itself. Any other identifier is put after `base`."""
+    is_iri = identifier.startswith(("http://", "https://", "urn:")) and is_valid(identifier)
+    return identifier if is_iri else base + quote(identifier, safe="")
+
+
 def is_valid(iri: str) -> bool:
     """Whether every strict parser takes `iri`."""
     try:

@@ -55,13 +55,15 @@ def export(
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
     from kgalign_adapters.runs import Run
     from kgalign_adapters.sparql.client import is_endpoint
-    from kgalign_adapters.write import STANDARD_OUTPUT, write_links
+    from kgalign_adapters.write import STANDARD_OUTPUT
     from kgalign_adapters.write.stores.export import export_links
-    from kgalign_adapters.write.ways_out import links_of
+    from kgalign_adapters.write.ways_out import links_of, write_alignment
 
     if "://" in to and not is_endpoint(to):
         raise InputError("A store's address must start with http:// or https://.")
-    links = links_of(Run(run).reviewed(), threshold)
+    opened = Run(run)
+    alignment = opened.reviewed()
+    links = links_of(alignment, threshold)
     if is_endpoint(to) or to.endswith(("/", os.sep)) or (to not in ("", STANDARD_OUTPUT) and Path(to).is_dir()):
         with console.progress_display() as progress:
             changes = export_links(
@@ -79,7 +81,9 @@ def export(
     elif query_url or dry_run or force:
         raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
     else:
-        notes = write_links(links, to, predicate=predicate, graph=graph)
+        notes = write_alignment(
+            alignment, to, threshold=threshold, predicate=predicate, graph=graph, accepted=opened.accepted()
+        )
         summary = (
             f"Wrote {console.counted(len(links), 'link')} to {'standard output' if to == STANDARD_OUTPUT else to}."
         )

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.graph import Graph
-from kgalign.known import IriPair, resolve
+from kgalign.known import locate, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 from kgalign_adapters.pages.report import pictured_pairs, write_report
-from kgalign_adapters.read.link_files import read_links
+from kgalign_adapters.read.link_files import KnownPairs, read_pairs
+from kgalign_adapters.read.rdf.files import digest
 from kgalign_adapters.read.rdf.lines import BadLine
 from kgalign_adapters.runs import Run, changes, layout, tables
 from kgalign_adapters.runs.decisions import (
@@ -28,14 +29,16 @@ from kgalign_adapters.runs.decisions import (
     write_decisions,
 )
 from kgalign_adapters.runs.output import remember_output
+from kgalign_adapters.runs.protection import inputs_of
 from kgalign_adapters.runs.request import describe_request, same_method
 from kgalign_adapters.runs.saving import staged, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
 from kgalign_adapters.sparql.client import is_endpoint
 from kgalign_adapters.write import write_links
+from kgalign_adapters.write.ways_out import write_alignment
 from kgalign_cli import console
-from kgalign_cli.outputs import check_outputs
+from kgalign_cli.outputs import check_outputs, is_own_links
 from kgalign_cli.reading import ReadingOptions, read_sides
 from kgalign_cli.summary import summarise
 
@@ -53,7 +56,7 @@ class _Inputs:
     graphs: tuple[Graph, Graph]
     bad_lines: Sequence[BadLine]
     warnings: Sequence[str]
-    seeds: list[IriPair]
+    seeds: KnownPairs
     previous: Run | None
     carried: list[Decision]
     request: Request
@@ -74,34 +77,39 @@ class Job:
     seconds: dict[str, float] = field(default_factory=dict)
 
     def run(self) -> None:
-        self._check_paths()
-        seeds = self._read_seeds()
         previous = Run(self.previous) if self.previous else None
         carried = previous.decisions() if previous else []
+        self._check_paths(previous)
         with workspace(self.folder) as space, _resuming_advice(space), self._cluster() as spread:
             own = read_decisions(space.folder)
             with console.progress_display() as progress:
-                inputs = self._read(seeds, previous, carried, progress)
+                inputs = self._read(previous, carried, progress)
                 if space.begin(inputs.request, overwrite=self.overwrite):
                     self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress, spread)
                 else:
                     console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
             run = Run(space.folder)
-            links = run.reviewed().links()
-            notes = write_links(links, run.folder / layout.LINKS)
+            reviewed = run.reviewed()
+            notes = write_links(reviewed.links(), run.folder / layout.LINKS)
             self._report(run)
-            if self.output is not None:
-                notes = write_links(links, self.output)
+            if self.output is not None and not is_own_links(self.output, run.folder):
+                notes = write_alignment(reviewed, self.output, accepted=run.accepted())
                 remember_output(run, self.output)
         summarise(run, notes=notes, output=self.output)
 
-    def _check_paths(self) -> None:
+    def _check_paths(self, previous: Run | None) -> None:
         added = [value.partition("=")[2] for value in self.options.add or () if value.lower().startswith("kg")]
         graphs = [Path(source) for source in (*self.sources, *added) if not is_endpoint(source)]
-        others = [path for path in (self.seeds, self.config) if path]
+        if self.seeds and not self.seeds.exists():
+            raise InputError(f"{self.seeds} does not exist.")
         if self.folder:
             check_folder(self.folder, overwrite=self.overwrite)
-        check_outputs(self.output, self.folder, graphs=graphs, others=others, previous=self.previous)
+        earlier = inputs_of(previous.proposed.graphs) if previous else {}
+        check_outputs(self.output, self.folder, graphs=graphs, others=earlier | self._other_files())
+
+    def _other_files(self) -> dict[str, str]:
+        """The inputs besides the graphs."""
+        return {str(path.resolve()): digest(path) for path in (self.seeds, self.config) if path and path.is_file()}
 
     def _cluster(self) -> AbstractContextManager["Spread | None"]:
         if self.ray is None:
@@ -110,20 +118,30 @@ class Job:
 
         return ray_cluster(self.ray, self.settings.device)
 
-    def _read_seeds(self) -> list[IriPair]:
-        seeds = read_links(self.seeds) if self.seeds else []
-        if self.seeds and not seeds:
+    def _read_seeds(self, left: Graph, right: Graph) -> KnownPairs:
+        """Unusable seeds fail here, before torch is loaded."""
+        if self.seeds is None:
+            return KnownPairs([], [])
+        known = read_pairs(self.seeds, left, right)
+        if not known.same and not known.different:
             raise InputError(f"The seed file {self.seeds} holds no links. Leave --seeds out to align without any.")
-        return seeds
+        resolve(left, right, known.same, ())
+        return known
 
-    def _read(self, seeds: list[IriPair], previous: Run | None, carried: list[Decision], progress: Progress) -> _Inputs:
+    def _read(self, previous: Run | None, carried: list[Decision], progress: Progress) -> _Inputs:
         with self._timed("reading"):
             readings = read_sides(self.sources, self.options, progress)
             left, right = (reading.alignable() for reading in readings)
+            left = replace(left, files={**left.files, **self._other_files()})
+            seeds = self._read_seeds(left, right)
             warnings = [f"{reading.graph.source}: {warning}" for reading in readings for warning in reading.warnings]
+            if unknown := locate(left, right, seeds.different)[1]:
+                warnings.append(
+                    f"{self.seeds}: {len(unknown):,} of {len(seeds.different):,} rejected pairs name an unknown "
+                    f"entity, and rule nothing out ({' and '.join(unknown[0])})."
+                )
             for warning in warnings:
                 console.say(warning, style="yellow")
-            resolve(left, right, seeds, ())  # unusable seeds fail here, before torch is loaded
             carried = oriented(carried, left, right)
             request = describe_request(left, right, self.settings, seeds, carried, previous)
         bad_lines = [line for reading in readings for line in reading.bad_lines]
@@ -188,10 +206,12 @@ class Job:
             return b"".join([ascii(decisions).encode(), *(log.digest.digest() for log in pictures)])
 
         verdicts, checkpoints = Verdicts.of(decisions), DiskCheckpoints(space.unfinished, context)
+        accepted = set(map(frozenset, verdicts.accepted))
+        denied = [pair for pair in inputs.seeds.different if frozenset(pair) not in accepted]
         alignment = align(
             *(log.graph for log in pictures),
-            seeds=verdicts.seeds(inputs.seeds, *inputs.graphs),
-            forbidden=verdicts.rejected,
+            seeds=verdicts.seeds(inputs.seeds.same, *inputs.graphs),
+            forbidden=[*verdicts.rejected, *denied],
             settings=self.settings,
             progress=progress,
             checkpoints=checkpoints,

@@ -6,36 +6,36 @@ from pathlib import Path
 from kgalign.errors import InputError
 from kgalign_adapters.read.rdf.files import SYNTAXES, extension, graph_files
 from kgalign_adapters.runs import layout
+from kgalign_adapters.runs.protection import Inputs, protect, protect_inputs
 from kgalign_adapters.write import STANDARD_OUTPUT, check_target
 
 
-def check_outputs(
-    output: str | None, folder: Path | None, *, graphs: Sequence[Path], others: Sequence[Path], previous: Path | None
-) -> None:
+def check_outputs(output: str | None, folder: Path | None, *, graphs: Sequence[Path], others: Inputs) -> None:
     """`graphs` are the files and folders of both sides, and `others` the remaining input files."""
+    inputs = {**dict.fromkeys(map(str, graph_files(graphs)), ""), **others}
     written = [folder / name for name in layout.RESULTS] if folder else [layout.DEFAULT_PARENT / layout.LINKS]
-    if output is not None and output != STANDARD_OUTPUT:
-        _check_output(Path(output), folder, previous)
-        written.append(Path(output))
-    inputs = [path for path in (*graph_files(graphs), *others) if path.exists()]
     for path in written:
-        if path.exists() and any(map(path.samefile, inputs)):
-            raise InputError(f"{path} is an input, and kgalign will not overwrite it. Write somewhere else.")
-        for graph in filter(Path.is_dir, graphs):
-            if extension(path) in SYNTAXES and path.resolve().is_relative_to(graph.resolve()):
-                raise InputError(
-                    f"The links would be written inside {graph}, and the next run would read them as part of that "
-                    "graph. Keep --run and -o outside it."
-                )
+        protect_inputs(path, inputs)
+    if output is not None and not is_own_links(output, folder) and output != STANDARD_OUTPUT:
+        _check_place(Path(output), folder)
+        protect(Path(output), inputs, new_run=folder)
+        written.append(Path(output))
+    for graph in filter(Path.is_dir, graphs):
+        if any(extension(path) in SYNTAXES and path.resolve().is_relative_to(graph.resolve()) for path in written):
+            raise InputError(
+                f"The links would be written inside {graph}, and the next run would read them as part of that "
+                "graph. Keep --run and -o outside it."
+            )
 
 
-def _check_output(output: Path, folder: Path | None, previous: Path | None) -> None:
+def is_own_links(output: str, folder: Path | None) -> bool:
+    """Whether `output` names the file that the run writes anyway."""
+    return folder is not None and Path(output).resolve() == folder.resolve() / layout.LINKS
+
+
+def _check_place(output: Path, folder: Path | None) -> None:
     if folder and folder.resolve().is_relative_to(output.resolve().parent):
         # Its folder may be yet to be made, along with the run's.
         check_target(next(parent for parent in output.resolve().parents if parent.exists()) / output.name)
     else:
         check_target(output)
-    own = {*layout.RESULTS, layout.DECISIONS}
-    for run, names in ((folder, own - {layout.LINKS}), (previous, own)):
-        if run and output.resolve().parent == run.resolve() and output.name in names:
-            raise InputError(f"{output} belongs to the run in {run}. Give -o another name.")

@@ -11,6 +11,7 @@ from kgalign_adapters.iris import PREFIXES
 from kgalign_adapters.meaning.choices import Choices
 from kgalign_adapters.read.loading import from_triples
 
+CASES = Path(__file__).parent / "files"
 EX = "http://example.org/"
 HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in {**PREFIXES, "": EX}.items())
 

@@ -1,12 +1,13 @@
 """Seed and gold files as people save them."""
 
 import gzip
+from dataclasses import replace
 
 import pytest
 
-from inputs.graphs import HEADER, write
+from inputs.graphs import CASES, HEADER, turtle, write
 from kgalign.errors import InputError
-from kgalign_adapters.read.link_files import read_links
+from kgalign_adapters.read.link_files import read_links, read_pairs
 
 A, B, C, D = "http://l.example/Köln", "http://r.example/1", "http://l.example/Paris,_Texas;x", "http://r.example/2"
 SAME_AS = "<http://www.w3.org/2002/07/owl#sameAs>"
@@ -49,6 +50,10 @@ FILES = {
     "links.ttl": HEADER
     + f"<{A}> owl:sameAs <{B}> {{| :p 0.9 |}} ; owl:differentFrom <{D}> . <{C}> skos:exactMatch <{D}> .",
     "links.sssom.tsv": SSSOM,
+    "prefixes.tsv": f"@prefix l: <http://l.example/> .\n# PREFIX r: <http://r.example/>\nl:Köln\tr:1\n{C}\tr:2\n",
+    "named.tsv": f"left\tright\tconfidence\tleft_name\tlabel\n{A}\t{B}\t0\tNo\tKöln\n{C}\t{D}\t1\tWrong\tParis\n",
+    "remarks.tsv": f"a\tb\tnote\n{A}\t{B}\tcorrect\n{C}\t{D}\t\n",
+    "literal.sssom.tsv": f"subject_id\tobject_id\tsubject_type\n{A}\t{B}\n\t{B}\trdfs literal\n{C}\t{D}\n",
     "edited.sssom.tsv": SSSOM.replace("subject_id", " Subject ID").replace("Not", "NOT").replace("\n", "\r"),
     "with-hash.rdf": alignment("http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"),
     "without-hash.xml": alignment("http://knowledgeweb.semanticweb.org/heterogeneity/alignment"),
@@ -63,6 +68,60 @@ def test_every_form_gives_the_same_links(tmp_path, name):
 def test_sssom_metadata_may_lie_beside_the_table(tmp_path):
     write(tmp_path / "m.sssom.yml", SSSOM[: SSSOM.index("subject_id")].replace("#", ""))
     assert read_links(write(tmp_path / "m.sssom.tsv", SSSOM[SSSOM.index("subject_id") :])) == [(A, B), (C, D)]
+
+
+@pytest.mark.parametrize("header", ["", "a\tb\tverdict\n", "a\tb\tIs match?\n", "a\tb\tlabel\n"])
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ("accept", "reject"),
+        ("Accepted", "REJECTED."),
+        ("correct", "wrong"),
+        ("positive", "negative"),
+        ("match", "non-match"),
+        ("same", "different"),
+        ("1.0", "0.0"),
+        ("WAHR", "FALSCH"),
+        ("=", "<"),
+        ("skos:exactMatch", "skos:broadMatch"),
+    ],
+)
+def test_a_yes_is_a_link_and_a_no_rules_its_pair_out(tmp_path, header, yes, no):
+    path = write(tmp_path / "s.tsv", f"{header}{A}\t{B}\t{yes}\n{A}\t{D}\t{no}\n")
+    assert read_pairs(path) == ([(A, B)], [(A, D)])
+
+
+DENIALS = {
+    "logmap.txt": f"{A}|{B}|=|0.0|INST\n{A}|{D}|>|1.0|CLS\n",
+    "any-heading.csv": f"a,b,Ergebnis\n{A},{B},same\n{A},{D},different\n",
+    "two-reviewers.csv": f"a,b,correct,verdict\n{A},{B},y,accept\n{A},{D},y,reject\n",
+    "links.ttl": HEADER + f"<{A}> owl:sameAs <{B}>, <{D}> ; owl:differentFrom <{D}> ; skos:closeMatch <{C}> .",
+    "m.sssom.tsv": f"subject_id\tpredicate_id\tobject_id\tverdict\n{A}\towl:sameAs\t{B}\tyes\n{A}\towl:sameAs\t{D}\tno",
+    "decisions.tsv": "left\tright\tverdict\treason\n"
+    f"{C}\t{B}\taccept\treview\n{A}\t{B}\treject\treview\n{A}\t{B}\taccept\taudit\n"
+    f"{A}\t{D}\taccept\treview\n{A}\t{D}\treject\treview\n",
+}
+
+
+@pytest.mark.parametrize("name", DENIALS)
+def test_every_form_of_denial(tmp_path, name):
+    assert read_pairs(write(tmp_path / name, DENIALS[name])) == ([(A, B)], [(A, D)])
+
+
+def test_sssom_from_a_spreadsheet():
+    assert read_links(CASES / "spreadsheet.sssom.tsv") == [("http://a.example/id/p1", "http://b.example/id/r1")]
+
+
+def test_sssom_with_two_objects_in_a_cell(tmp_path):
+    assert read_links(write(tmp_path / "m.sssom.tsv", f"subject_id\tobject_id\n{A}\t{B}|{D}\n")) == [(A, B), (A, D)]
+
+
+def test_prefixed_names_mean_what_each_graph_declares(tmp_path):
+    left, right = (
+        replace(turtle(f'<{base}1> :p "x" . wd:Q1 :p "y" .'), prefixes={"ex": base}) for base in ("urn:l:", "urn:r:")
+    )
+    same, _ = read_pairs(write(tmp_path / "s.csv", "ex:1,ex:1\nwd:Q1,ex:1\n"), left, right)
+    assert same == [("urn:l:1", "urn:r:1"), ("http://www.wikidata.org/entity/Q1", "urn:r:1")]
 
 
 def test_pairs_are_given_as_written(tmp_path):
@@ -81,6 +140,14 @@ REFUSALS = {
     "unquoted.csv": (f"{A},{B}\n{C},{D}\n", "line 2"),
     "unquoted-right.csv": (f"{B},{A}\n{D},{C}\n", "line 2: .*must be in quotes"),
     "open-quote.csv": (f'{A},{B}\n{A},"{B}\n{A},{D}\n', "quote is not closed"),
+    "open-note.tsv": (f'{A}\t{B}\treject\t"unsure\n{C}\t{D}\treject\n', "line 1: .*quote is not closed"),
+    "blank.tsv": (f"a\tb\tverdict\n{A}\t{B}\tyes\n{C}\t{D}\t\n", "line 3: column 3 holds nothing"),
+    "short.csv": (f"a,b,label\n{A},{B},1\n{A},{D}\n", "line 3: column 3 holds nothing"),
+    "unsure.tsv": (f"{A}\t{B}\taccept\n{C}\t{D}\tunsure\n", "line 2: .*'unsure'"),
+    "score.tsv": (f"a\tb\tmatch\n{A}\t{B}\t0.5\n", "line 2: .*'0.5'"),
+    "checked.tsv": (f"a\tb\tchecked\n{A}\t{B}\tyes\n{C}\t{D}\tno\n", "line 3: .*'checked'"),
+    "flagged.tsv": (f"a\tb\twrong\n{A}\t{B}\t\n{C}\t{D}\tx\n", "line 3: .*'wrong'"),
+    "no-predicate.sssom.tsv": (SSSOM.replace("owl:sameAs", ""), "line 9: .*no predicate_id"),
     "three.tsv": (f"{A}\t{B}\t{D}\n", "columns 1, 2, 3"),
     "latin.csv": (f"left,right\n{A},{B}".encode("latin-1"), "line 2: .*not UTF-8"),
     "graph.nt": (f'<{A}> <{B}> "x" .', "no owl:sameAs"),

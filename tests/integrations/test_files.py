@@ -2,6 +2,8 @@
 
 import csv
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,11 @@ from integrations.samples import EXACT_MATCH, SAME_AS, alignment_of, awkward_lin
 from kgalign import InputError, Link
 from kgalign_adapters import read_links, save
 from kgalign_adapters.iris import valid_iri
+from kgalign_adapters.runs.decisions import Decision, decided
 from kgalign_adapters.write import FORMATS, check_target, write_links
+from kgalign_adapters.write.details import Details
+from kgalign_adapters.write.ways_out import write_alignment
+from runs.samples import A, B, sample
 
 LINKS = many_links(200) + awkward_links(200)
 PAIRS = {(valid_iri(link.left), valid_iri(link.right)) for link in LINKS}
@@ -76,9 +82,35 @@ def test_no_cell_is_a_formula(tmp_path, extension, delimiter):
     write_links(links, path := tmp_path / f"links{extension}")
     with path.open(newline="") as file:
         header, *rows = csv.reader(file, delimiter=delimiter)
-    assert header == ["left", "right", "confidence"]
+    assert header == ["left", "right", "confidence", "left_name", "right_name"]
     assert sorted(float(row[2]) for row in rows) == [0.25, 1, 1]
-    assert all(cell[0].isalnum() for row in rows for cell in row)
+    assert all(cell[0].isalnum() for row in rows for cell in row[:3])
+
+
+@pytest.mark.parametrize("extension", [".tsv", ".csv", ".sssom.tsv"])
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_no_name_is_a_formula_however_the_file_is_split(tmp_path, extension, delimiter):
+    choose = random.Random(0).choices
+    links = many_links(300)
+    names = [["".join(choose([*"=+-@;,\t\n\" '", "A1", "2"], k=6)) for _ in "ab"] for _ in links]
+    details = {link[:2]: Details(both) for link, both in zip(links, names, strict=True)}
+    write_links(links, path := tmp_path / f"links{extension}", details=details)
+    with path.open(newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert [cell for cell in cells if re.match(r"[=@]|[+-](?!\d+([,;\t\"]|$))", cell)] == []
+    assert sorted(read_links(path)) == [link[:2] for link in links]
+
+
+def test_tables_name_the_entities_and_sssom_tells_where_a_link_comes_from(tmp_path):
+    accepted = (A + "nice", B + "nizza")
+    alignment = decided(sample(), [Decision(*accepted, "accept")])
+    write_alignment(alignment, tmp_path / "m.sssom.tsv", accepted={accepted})
+    rows = [line.split("\t")[3:] for line in (tmp_path / "m.sssom.tsv").read_text().split("\n")]
+    assert ["semapv:UnspecifiedMatching", "1.000000", "France", "Frankreich"] in rows
+    assert ["semapv:MappingReview", "1.000000", "Nice", "Nizza"] in rows
+    assert ["semapv:SemanticSimilarityThresholdMatching", "0.980000", "Paris", "Paris"] in rows
+    write_alignment(alignment, tmp_path / "m.tsv")
+    assert f"{A}italy\t{B}it\t1\tItaly\tItalien\n" in (tmp_path / "m.tsv").read_text()
 
 
 def test_a_changed_iri_is_told(tmp_path):

@@ -34,8 +34,8 @@ def at_random(seed, size):
 
 def test_partial_gold_judges_only_the_links_it_covers():
     gold, links = [("a", "A"), ("b", "B"), ("s", "S")], [("A", "a"), ("b", "C"), ("x", "X"), ("s", "S")]
-    assert score_links(links, gold, seeds=[("s", "S")]) == (2, 0.5, 0.5, 0.5)
-    assert score_links(links, gold, seeds=[("s", "S")], complete=True) == pytest.approx((3, 1 / 3, 0.5, 0.4))
+    assert score_links(links, gold, seeds=[("s", "S")]) == pytest.approx((2, 0.5, 0.5, 0.5, 1, 1 / 3))
+    assert score_links(links, gold, seeds=[("s", "S")], complete=True) == pytest.approx((3, 1 / 3, 0.5, 0.4, 0, 1 / 3))
 
 
 def test_ranks_among_all_entities_and_among_test_entities():
@@ -43,7 +43,7 @@ def test_ranks_among_all_entities_and_among_test_entities():
     embeddings = np.eye(3, dtype=np.float32)[[0, 1, 0, 1, 2]]
     alignment = alignment_of(["a", "b"], ["A", "B", "X"], [[0, 2], [0, 0]], [0.8, 0.2], embeddings)
     links, among_all, among_test = evaluate(alignment, [("a", "A"), ("b", "B")])
-    assert links == (1, 0, 0, 0)
+    assert links[:4] == (1, 0, 0, 0)
     assert among_all == (0.5, 1, 0.75)
     assert among_test == (1, 1, 1)
 

@@ -1,13 +1,12 @@
 """Records without IRIs, as in much schema.org data."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
 
 import numpy as np
 
 from kgalign.graph import Ints
 from kgalign.numerics.rows import distinct_rows, first_rows
-from kgalign_adapters.iris import expand, is_valid, shorten
+from kgalign_adapters.iris import expand, record_iri, shorten
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.read.rdf.statements import Statements, Term, canonical
 
@@ -23,8 +22,7 @@ def identify(statements: Statements, predicates: Sequence[str], base: str) -> tu
     owners: dict[str, list[int]] = {}
     for node, _, value in rows[first_rows(rows[:, 0])].tolist():
         if text := statements.text(value).strip():
-            is_iri = text.startswith(("http://", "https://", "urn:")) and is_valid(text)
-            owners.setdefault(text if is_iri else base + quote(text, safe=""), []).append(node)
+            owners.setdefault(record_iri(text, base), []).append(node)
     terms: list[Term] = [*statements.iris, *(f"_:{n}" for n in range(statements.blank_count)), *statements.literals]
     for iri, nodes in owners.items():
         if len(nodes) == 1:

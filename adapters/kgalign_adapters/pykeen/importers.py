@@ -25,11 +25,11 @@ def _labelled_triples(path: Path) -> NDArray[np.object_]:
     from kgalign_adapters.iris import guessed_base
     from kgalign_adapters.labels import label_for
     from kgalign_adapters.read.rdf.collector import Collector
-    from kgalign_adapters.read.rdf.files import checksum, graph_files
+    from kgalign_adapters.read.rdf.files import digest
     from kgalign_adapters.read.rdf.parsing import parse_file
 
     collector = Collector()
-    parse_file(path, collector, base=guessed_base(checksum(graph_files([path]))) + path.name, strict=True)
+    parse_file(path, collector, base=guessed_base(digest(path)) + path.name, strict=True)
     statements = collector.statements()
     triples = statements.triples[~statements.is_literal(statements.triples[:, 2])]
     if not len(triples):

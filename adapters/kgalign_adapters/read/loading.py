@@ -2,9 +2,9 @@
 
 import gc
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -120,13 +120,15 @@ class _Found:
     folders: Sequence[Path] = ()
     bad_lines: Sequence[lines.BadLine] = ()
     notes: Sequence[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 def _read_files(paths: Sequence[Path], base: str | None, strict: bool, progress: Progress) -> _Found:
     if not paths:
         raise InputError("No file was given.")
     folders = files.graph_files(paths)
-    checksum = files.checksum(folders)
+    digests = {str(path.resolve()): files.digest(path) for path in folders}
+    checksum = files.checksum(digests.values())
     collector, bad_lines, notes = Collector(), [], []
     for path, folder in folders.items():
         own_base = base or guessed_base(checksum) + quote(bytes(path.relative_to(folder)))
@@ -134,7 +136,7 @@ def _read_files(paths: Sequence[Path], base: str | None, strict: bool, progress:
             bad_lines += skipped
             notes.append(lines.describe(skipped))
     name = " + ".join(map(str, paths))
-    return _Found(collector.statements(), name, checksum, sorted(set(folders.values())), bad_lines, notes)
+    return _Found(collector.statements(), name, checksum, sorted(set(folders.values())), bad_lines, notes, digests)
 
 
 def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Progress) -> _Found:
@@ -159,6 +161,7 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
     graph = replace(
         reading.graph,
         checksum=found.checksum,
+        files=found.files,
         notes=[*found.notes, *reading.graph.notes],
         read_images=replace(images, graph_folders=[folder.resolve() for folder in found.folders]),
     )

@@ -15,7 +15,7 @@ _TABLES = ("linkable", "edges", "types", "attributes", "names", "images")
 
 def graph_arrays(graph: Graph) -> Arrays:
     """The facts of `graph`. Precomputed vectors are inputs to the model, not facts, and are left out."""
-    return {
+    arrays = {
         **{name: getattr(graph, name) for name in _TABLES},
         **_pack("nodes", graph.nodes),
         **_pack("predicates", graph.predicates),
@@ -23,9 +23,12 @@ def graph_arrays(graph: Graph) -> Arrays:
         **_pack("image_links", graph.image_links),
         **_pack("same_as", chain.from_iterable(graph.same_as)),
     }
+    if graph.table:
+        arrays["table"] = np.frombuffer(graph.table, np.uint8)
+    return arrays
 
 
-def graph_from(arrays: Arrays, *, source: str, checksum: str, notes: Sequence[str]) -> Graph:
+def graph_from(arrays: Arrays) -> Graph:
     """The graph that `graph_arrays` gave. Literals are decoded when they are asked for."""
     same_as = list(_Texts(arrays, "same_as"))
     tables: dict[str, Any] = {name: arrays[name] for name in _TABLES}
@@ -35,9 +38,7 @@ def graph_from(arrays: Arrays, *, source: str, checksum: str, notes: Sequence[st
         literals=_Literals(_Texts(arrays, "literals")),
         image_links=list(_Texts(arrays, "image_links")),
         same_as=list(zip(same_as[::2], same_as[1::2], strict=True)),
-        source=source,
-        checksum=checksum,
-        notes=notes,
+        table=arrays["table"].tobytes() if "table" in arrays else b"",
         **tables,
     )
 

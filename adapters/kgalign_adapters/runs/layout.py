@@ -21,10 +21,12 @@ EMBEDDINGS = "embeddings.npy"
 WEIGHTS = "weights.safetensors"
 THUMBNAILS = "thumbnails.zip"
 DECISIONS = "decisions.tsv"
+LEARNED = "learned.safetensors"
+JOURNAL = "review.json"
 UNFINISHED = ".unfinished"
 
 RESULTS = (
-    *(LINKS, CANDIDATES, DOUBTED, DUPLICATES, BAD_LINES, CHANGES, REPORT),
+    *(LINKS, CANDIDATES, DOUBTED, DUPLICATES, BAD_LINES, CHANGES, REPORT, LEARNED, JOURNAL),
     *(*GRAPHS, ARRAYS, EMBEDDINGS, WEIGHTS, THUMBNAILS, MANIFEST),
 )
 """What a new run replaces, in the order in which it is put in place. Decisions are never replaced."""

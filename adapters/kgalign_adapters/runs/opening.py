@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from safetensors import SafetensorError
@@ -14,11 +14,18 @@ from safetensors.numpy import load_file
 
 from kgalign.alignment import Alignment, Candidates, Correspondence
 from kgalign.errors import InputError
+from kgalign.graph import Graph
+from kgalign.known import IriPair
 from kgalign.settings import Settings
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.arrays import graph_from
-from kgalign_adapters.runs.decisions import Decision, decided, oriented, read_decisions
+from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, oriented, read_decisions
 from kgalign_adapters.runs.saving import crc32
+
+_KINDS = {
+    **dict.fromkeys(("settings", "seconds", "crc32"), dict),
+    **dict.fromkeys(("inputs", "modalities", "notes", "features", "correspondences"), list),
+}
 
 
 def open_run(folder: str | Path) -> Alignment:
@@ -38,12 +45,15 @@ class Run:
         if not (self.folder / layout.MANIFEST).is_file():
             raise InputError(self._why_no_run())
         with self._reading(layout.MANIFEST) as path:
-            self.manifest: dict[str, Any] = json.loads(path.read_bytes())
+            self.manifest: dict[str, Any] = json.loads(path.read_bytes(), object_hook=partial(_Entries, self.folder))
             if self.manifest["format"] > layout.FORMAT:
                 raise InputError(
                     f"{self.folder} is in format {self.manifest['format']}, from a newer kgalign. "
                     f"This one reads up to format {layout.FORMAT}; upgrade it to open the run."
                 )
+            for key, kind in _KINDS.items():
+                if not isinstance(self.manifest[key], kind):
+                    raise ValueError(f"its entry {key!r} is of the wrong kind")
 
     @cached_property
     def proposed(self) -> Alignment:
@@ -54,10 +64,7 @@ class Run:
             embeddings = np.load(path, mmap_mode="r", allow_pickle=False)
         with self._reading(layout.MANIFEST):
             manifest = self.manifest
-            left, right = (
-                graph_from(graph, source=side["source"], checksum=side["checksum"], notes=side["notes"])
-                for graph, side in zip(graphs, manifest["inputs"], strict=True)
-            )
+            left, right = map(_described, map(graph_from, graphs), manifest["inputs"])
             features = {name: arrays[f"feature/{name}"] for name in manifest["features"]}
             return Alignment(
                 left=left,
@@ -83,6 +90,10 @@ class Run:
         """As they are on disk now, oldest first."""
         return oriented(read_decisions(self.folder), self.proposed.left, self.proposed.right)
 
+    def accepted(self) -> set[IriPair]:
+        """The pairs that a reviewer's decision makes links."""
+        return Verdicts.of(self.decisions()).accepted
+
     def reviewed(self) -> Alignment:
         """`proposed` with the decisions applied."""
         return decided(self.proposed, self.decisions())
@@ -101,7 +112,7 @@ class Run:
             return load_file(path)
 
     def _verify(self, path: Path) -> None:
-        if crc32(path) != self.manifest.get("crc32", {}).get(path.name):
+        if crc32(path) != self.manifest["crc32"].get(path.name):
             raise ValueError(f"its checksum is not the one in {layout.MANIFEST}")
 
     @contextmanager
@@ -110,7 +121,7 @@ class Run:
             yield self.folder / name
         except (FileNotFoundError, EOFError, ValueError, LookupError, TypeError, SafetensorError) as error:
             cause = {FileNotFoundError: "it is missing", KeyError: f"it lacks {error}"}.get(type(error), error)
-            raise InputError(f"The run in {self.folder} is damaged. Cannot read {name}: {cause}.") from error
+            raise _damaged(self.folder, name, cause) from error
 
     def _why_no_run(self) -> str:
         if (self.folder / layout.UNFINISHED).is_dir():
@@ -118,6 +129,34 @@ class Run:
         if self.folder.exists():
             return f"{self.folder} is not a run folder: it has no {layout.MANIFEST}."
         return f"The run folder {self.folder} does not exist."
+
+
+class _Entries(dict[str, Any]):
+    """An object of the manifest. Whoever asks it for a key that it lacks gets a message for the user."""
+
+    def __init__(self, folder: Path, entries: dict[str, Any]) -> None:
+        super().__init__(entries)
+        self._folder = folder
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise _damaged(self._folder, layout.MANIFEST, f"it lacks {key!r}")
+
+
+def _damaged(folder: Path, name: str, cause: object) -> InputError:
+    return InputError(f"The run in {folder} is damaged. Cannot read {name}: {cause}.")
+
+
+def _described(graph: Graph, side: dict[str, Any]) -> Graph:
+    """`graph` with what the manifest says of it. Where that lists no files, its source names them."""
+    return replace(
+        graph,
+        source=side["source"],
+        checksum=side["checksum"],
+        notes=side["notes"],
+        files=side.get("files", dict.fromkeys(side["source"].split(" + "), side["checksum"])),
+        prefixes=side.get("prefixes", {}),
+        row_base=side.get("row_base", ""),
+    )
 
 
 def _settings(stored: dict[str, Any]) -> Settings:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from kgalign.features.cache import model_identity
 from kgalign.graph import Graph
-from kgalign.known import IriPair
 from kgalign.settings import Settings
 from kgalign_adapters.images.folders import ImageFolder, find_local
 from kgalign_adapters.images.pixels import NoImage
 from kgalign_adapters.images.reader import WEB_LINK, ImageSource
+from kgalign_adapters.read.link_files import KnownPairs
 from kgalign_adapters.runs.arrays import graph_arrays
 from kgalign_adapters.runs.decisions import Decision
 from kgalign_adapters.runs.opening import Run
@@ -24,7 +24,7 @@ def describe_request(
     left: Graph,
     right: Graph,
     settings: Settings,
-    seeds: Iterable[IriPair],
+    seeds: KnownPairs,
     carried: Iterable[Decision],
     previous: Run | None,
 ) -> Request:
@@ -33,7 +33,7 @@ def describe_request(
     for side, graph in (("first", left), ("second", right)):
         request[f"the {side} graph"] = _digest(array.tobytes() for array in graph_arrays(graph).values())
         request[f"the {side} graph's image files"] = _of(() if "image" in settings.without else _image_files(graph))
-    request["the seeds"] = _of(sorted(set(seeds)))
+    request["the seeds"] = _of([*sorted(set(seeds.same)), *(("not", pair) for pair in sorted(set(seeds.different)))])
     request["the previous run"] = _of([previous.manifest["crc32"]] if previous else [])
     request["the previous run's decisions"] = _of(carried)
     request["the models"] = _of(map(model_identity, (settings.name_model, settings.image_model)))

@@ -20,6 +20,7 @@ from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout, tables
 from kgalign_adapters.runs.arrays import Arrays, graph_arrays
 from kgalign_adapters.runs.decisions import Decision, decided, read_decisions
+from kgalign_adapters.runs.protection import inputs_of, protect_inputs
 from kgalign_adapters.write import write_links
 
 
@@ -32,6 +33,8 @@ def save_run(alignment: Alignment, folder: str | Path, *, overwrite: bool = Fals
     folder = Path(folder)
     if not overwrite:
         refuse_to_overwrite(folder, "pass overwrite=True")
+    for name in layout.RESULTS:
+        protect_inputs(folder / name, inputs_of(alignment.graphs))
     try:
         with staged(folder) as draft:
             write_run(alignment, draft, read_decisions(folder), {})
@@ -146,6 +149,9 @@ def _input(graph: Graph) -> dict[str, Any]:
         "checksum": graph.checksum,
         "counts": graph_counts(graph),
         "notes": list(graph.notes),
+        "files": dict(graph.files),
+        "prefixes": dict(graph.prefixes),
+        "row_base": graph.row_base,
     }
 
 

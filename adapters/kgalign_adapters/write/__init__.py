@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from kgalign.alignment import Link
 from kgalign.errors import InputError
+from kgalign.known import IriPair
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.write import oaei, rdf, sssom, tables
+from kgalign_adapters.write.details import Details
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
 
 STANDARD_OUTPUT = "-"
@@ -25,34 +27,53 @@ FORMATS: dict[str, Callable[[LinkSet], str]] = {
 
 
 def write_links(
-    links: Sequence[Link], target: str | Path, *, predicate: str = SAME_AS, graph: str | None = None
+    links: Sequence[Link],
+    target: str | Path,
+    *,
+    predicate: str = SAME_AS,
+    graph: str | None = None,
+    details: Mapping[IriPair, Details] | None = None,
 ) -> list[str]:
     """Write the whole file, or leave it as it was. Returns what the user should be told, one sentence each.
+
+    A target that a user chose goes through `ways_out.write_alignment`, which protects the run and its inputs.
 
     Args:
         target: A file with an extension in `FORMATS`, or `-` for N-Triples on standard output.
         predicate: An IRI, or a well-known name such as `skos:exactMatch`.
         graph: The named graph, for N-Quads.
+        details: What the formats that people read add to each link.
     """
     check_target(target, graph=graph)
-    link_set = LinkSet.of(links, predicate=predicate, graph=graph)
-    content = _format_of(target)(link_set).encode()
+    link_set = LinkSet.of(links, predicate=predicate, graph=graph, details=details)
+    write_bytes(_format_of(target)(link_set).encode(), target)
+    return link_set.notes
+
+
+def write_bytes(content: bytes, target: str | Path) -> None:
     if str(target) == STANDARD_OUTPUT:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
-    else:
-        try:
-            with replacing(Path(target)) as draft:
-                draft.write_bytes(content)
-        except OSError as error:
-            raise InputError(f"Cannot write {target}: {error.strerror}.") from error
-    return link_set.notes
+        return
+    try:
+        with replacing(Path(target)) as draft:
+            draft.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
+
+
+def shows_details(target: str | Path) -> bool:
+    return _format_of(target) in (sssom.sssom, tables.tsv, tables.csv)
 
 
 def check_target(target: str | Path, *, graph: str | None = None) -> None:
     """Refuse an unknown extension or a place that cannot be written. It changes nothing, so call it early."""
     if _format_of(target) is not rdf.n_quads and graph is not None:
         raise InputError(f"{target} cannot hold a named graph. Write N-Quads (.nq), or name no graph.")
+    check_place(target)
+
+
+def check_place(target: str | Path) -> None:
     if str(target) == STANDARD_OUTPUT:
         return
     path = Path(os.path.realpath(target))

@@ -1,14 +1,16 @@
 """Links that are ready to leave: every IRI in them is valid, so none can break out of a file or a query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Self
 
 from kgalign.alignment import Link
 from kgalign.errors import InputError
+from kgalign.known import IriPair
 from kgalign_adapters.iris import GUESSED_BASE, PREFIXES, expand, is_valid, valid_iri
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.write.details import Details
 
 SAME_AS = PREFIXES["owl"] + "sameAs"
 DEFAULT_GRAPH = "urn:kgalign:links"
@@ -22,29 +24,42 @@ class LinkSet:
     predicate: str
     graph: str
     notes: list[str]
+    details: Mapping[IriPair, Details]
 
     @classmethod
-    def of(cls, links: Iterable[Link], *, predicate: str = SAME_AS, graph: str | None = None) -> Self:
-        given = list(links)
+    def of(
+        cls,
+        links: Iterable[Link],
+        *,
+        predicate: str = SAME_AS,
+        graph: str | None = None,
+        details: Mapping[IriPair, Details] | None = None,
+    ) -> Self:
+        given, details = list(links), details or {}
         iris = {*(link.left for link in given), *(link.right for link in given)}
         notes = []
         if mended := {iri: valid_iri(iri) for iri in filterfalse(is_valid, iris)}:
             given = [Link(mended.get(left, left), mended.get(right, right), rest) for left, right, rest in given]
+            details = {(mended.get(a, a), mended.get(b, b)): each for (a, b), each in details.items()}
             notes.append(
                 f"{len(mended):,} of {len(iris):,} IRIs are not valid and were percent-encoded, so they differ from "
                 f"the graphs' own: {excerpt(min(mended))!r} became {excerpt(mended[min(mended)])!r}."
             )
         if relative := list(filter(GUESSED_BASE.match, iris)):
             notes.append(
-                f"{len(relative):,} of {len(iris):,} IRIs were relative and have a made-up base, such as "
-                f"{excerpt(min(relative))!r}. Align with the real base to get links that others can use."
+                f"{len(relative):,} of {len(iris):,} IRIs have a made-up base, such as "
+                f"{excerpt(min(relative))!r}. Align with --base to get links that others can use."
             )
         return cls(
             sorted(given),
             checked_iri(predicate, "predicate"),
             checked_iri(DEFAULT_GRAPH if graph is None else graph, "graph"),
             notes,
+            details,
         )
+
+    def detailed(self) -> list[tuple[Link, Details]]:
+        return [(link, self.details.get((link.left, link.right), Details())) for link in self.links]
 
 
 def checked_iri(name: str, role: str) -> str:

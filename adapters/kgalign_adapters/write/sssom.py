@@ -10,12 +10,18 @@ import string
 from collections.abc import Iterable
 
 from kgalign_adapters.iris import PREFIXES
+from kgalign_adapters.write.details import Origin
 from kgalign_adapters.write.link_set import LinkSet
+from kgalign_adapters.write.spreadsheets import tsv_cell
 
 _PLAIN = string.ascii_letters + string.digits + "_-.~%()',!$&*"
 _BUILT_IN = {PREFIXES[prefix]: prefix for prefix in ("owl", "rdf", "rdfs", "skos")}
-_JUSTIFICATION = "semapv:SemanticSimilarityThresholdMatching"
-_COLUMNS = "subject_id\tpredicate_id\tobject_id\tmapping_justification\tconfidence\n"
+_JUSTIFICATIONS = {
+    Origin.FOUND: "semapv:SemanticSimilarityThresholdMatching",
+    Origin.SEED: "semapv:UnspecifiedMatching",
+    Origin.REVIEW: "semapv:MappingReview",
+}
+_COLUMNS = "subject_id\tpredicate_id\tobject_id\tmapping_justification\tconfidence\tsubject_label\tobject_label\n"
 
 
 def sssom(link_set: LinkSet) -> str:
@@ -24,8 +30,9 @@ def sssom(link_set: LinkSet) -> str:
     rights = _curies((link.right for link in link_set.links), "right", prefixes)
     [predicate] = _curies([link_set.predicate], "predicate", prefixes)
     rows = "".join(
-        f"{left}\t{predicate}\t{right}\t{_JUSTIFICATION}\t{link.confidence:.6f}\n"
-        for left, right, link in zip(lefts, rights, link_set.links, strict=True)
+        "\t".join([left, predicate, right, _JUSTIFICATIONS[origin], f"{link.confidence:.6f}", *map(tsv_cell, names)])
+        + "\n"
+        for left, right, (link, (names, origin)) in zip(lefts, rights, link_set.detailed(), strict=True)
     )
     curie_map = [f"  {prefix}: {json.dumps(start, ensure_ascii=False)}" for start, prefix in prefixes.items()]
     digest = hashlib.sha256("\n".join([*curie_map, rows]).encode()).hexdigest()

@@ -1,14 +1,17 @@
 """An alignment's links as a file, in a store, as an rdflib graph or as a data frame."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgalign.alignment import Alignment, Link
 from kgalign.errors import InputError
+from kgalign.known import IriPair
 from kgalign.progress import Progress, silent
-from kgalign_adapters.write import write_links
+from kgalign_adapters.runs.protection import inputs_of, protect
+from kgalign_adapters.write import shows_details, write_links
+from kgalign_adapters.write.details import details_of
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
 from kgalign_adapters.write.stores.connections import Target
 from kgalign_adapters.write.stores.export import Changes, export_links
@@ -33,8 +36,27 @@ def save(
         threshold: The confidence that a link needs, if not the alignment's own.
         predicate: An IRI, or a well-known name such as `skos:exactMatch`.
         graph: The named graph, for N-Quads.
+
+    Raises:
+        InputError: `path` is one of the graphs' files, or belongs to a run folder.
     """
-    _warn(write_links(links_of(alignment, threshold), path, predicate=predicate, graph=graph))
+    _warn(write_alignment(alignment, path, threshold=threshold, predicate=predicate, graph=graph))
+
+
+def write_alignment(
+    alignment: Alignment,
+    target: str | Path,
+    *,
+    threshold: float | None = None,
+    predicate: str = SAME_AS,
+    graph: str | None = None,
+    accepted: Collection[IriPair] = (),
+) -> list[str]:
+    """As `save`, but returns what the user should be told. `accepted` are the links that a review made."""
+    protect(Path(target), inputs_of(alignment.graphs))
+    links = links_of(alignment, threshold)
+    details = details_of(alignment, links, accepted) if shows_details(target) else {}
+    return write_links(links, target, predicate=predicate, graph=graph, details=details)
 
 
 def export(

@@ -1,22 +1,58 @@
 """Seed and gold links, in the formats that people keep them in."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kgalign.errors import InputError
+from kgalign.graph import Graph
+from kgalign.known import IriPair
 from kgalign_adapters.read.link_files.oaei import is_alignment, read_alignment
 from kgalign_adapters.read.link_files.rdf import read_rdf_links
-from kgalign_adapters.read.link_files.tables import read_table
+from kgalign_adapters.read.link_files.spelling import pair_in
+from kgalign_adapters.read.link_files.sssom import is_sssom, read_sssom
+from kgalign_adapters.read.link_files.tables import read_text_table
+from kgalign_adapters.read.link_files.verdicts import Claim, Verdict
 from kgalign_adapters.read.rdf.files import SYNTAXES, extension
+from kgalign_adapters.read.text import read_text
 
 
-def read_links(path: str | Path) -> list[tuple[str, str]]:
-    """The pairs of IRIs that a file says are the same, as it writes them.
+class KnownPairs(NamedTuple):
+    """The pairs that a file says are the same, and those that it says are not."""
 
-    The file is RDF or an OAEI Alignment if its extension says so, and otherwise a table, which may be SSSOM.
+    same: list[IriPair]
+    different: list[IriPair]
+
+
+def read_links(path: str | Path) -> list[IriPair]:
+    """The pairs of IRIs that a file says are the same, as it writes them. `read_pairs` gives its denials too."""
+    return read_pairs(path).same
+
+
+def read_pairs(path: str | Path, *graphs: Graph) -> KnownPairs:
+    """What a file says of pairs of entities: the `seeds` and the `forbidden` pairs of `align`.
+
+    The file is RDF or an OAEI Alignment if its extension says so, and otherwise a table, which may be SSSOM. Given the
+    two graphs, it may use their prefixes, and a table's ids for its rows. The last word on a pair counts.
     """
     path = Path(path)
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file of links." if path.is_dir() else f"{path} does not exist.")
-    if extension(path) not in SYNTAXES:
-        return read_table(path)
-    return read_alignment(path) if is_alignment(path) else read_rdf_links(path)
+    stated = [
+        (pair_in(graphs, left, right) or (left, right), verdict)
+        for left, right, verdict in _claims(path, graphs)
+        if verdict is not Verdict.RELATED
+    ]
+    last = {frozenset(pair): verdict for pair, verdict in stated}
+    standing = [(pair, verdict) for pair, verdict in stated if last[frozenset(pair)] is verdict]
+    return KnownPairs(
+        same=[pair for pair, verdict in standing if verdict is Verdict.SAME],
+        different=[pair for pair, verdict in standing if verdict is Verdict.DIFFERENT],
+    )
+
+
+def _claims(path: Path, graphs: Sequence[Graph]) -> list[Claim]:
+    if extension(path) in SYNTAXES:
+        return read_alignment(path) if is_alignment(path) else read_rdf_links(path)
+    text = read_text(path)
+    return read_sssom(path, text) if is_sssom(text) else read_text_table(path, text, graphs)

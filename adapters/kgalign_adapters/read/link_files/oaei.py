@@ -6,26 +6,29 @@ from xml.etree import ElementTree
 from pyoxigraph import RdfFormat
 
 from kgalign.errors import InputError
+from kgalign_adapters.read.link_files.verdicts import Claim, Verdict, verdict_of
 from kgalign_adapters.read.rdf.files import opened, syntax_of
 from kgalign_adapters.read.rdf.xml_guard import check_xml
 
-_EQUIVALENCE = ("=", "", "Equivalence", "fr.inrialpes.exmo.align.impl.rel.EquivRelation")
+_EQUIVALENCE = ("", "fr.inrialpes.exmo.align.impl.rel.EquivRelation")
 
 
 def is_alignment(path: Path) -> bool:
     return syntax_of(path) == RdfFormat.RDF_XML and _root(path).find(".//{*}Alignment") is not None
 
 
-def read_alignment(path: Path) -> list[tuple[str, str]]:
-    """The cells that state an equivalence. Tags are matched by name, as the namespace has several spellings."""
-    links = []
+def read_alignment(path: Path) -> list[Claim]:
+    """The cells that state an equivalence or rule it out. Tags go by name, as the namespace has several spellings."""
+    claims = []
     for number, cell in enumerate(_root(path).iterfind(".//{*}Cell"), 1):
-        if cell.findtext("{*}relation", "").strip() in _EQUIVALENCE:
-            left, right = (_iri(cell.find(f"{{*}}{end}")) for end in ("entity1", "entity2"))
-            if not (left and right):
-                raise InputError(f"Cell {number} of {path} does not name two entities.")
-            links.append((left, right))
-    return links
+        relation = cell.findtext("{*}relation", "").strip()
+        verdict = Verdict.SAME if relation in _EQUIVALENCE else verdict_of(relation)
+        left, right = (_iri(cell.find(f"{{*}}{end}")) for end in ("entity1", "entity2"))
+        if verdict and left and right:
+            claims.append(Claim(left, right, verdict))
+        elif verdict is Verdict.SAME:
+            raise InputError(f"Cell {number} of {path} does not name two entities.")
+    return claims
 
 
 def _root(path: Path) -> ElementTree.Element:

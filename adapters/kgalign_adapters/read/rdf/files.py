@@ -6,7 +6,7 @@ import hashlib
 import lzma
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -98,13 +98,16 @@ def blocks(stream: BufferedIOBase) -> Iterator[bytes]:
         yield block + stream.readline(MAX_TERM_LENGTH + 1)
 
 
-def checksum(files: Iterable[Path]) -> str:
-    """The SHA-256 of a file; of several, that of their sorted digests."""
-    digests = []
-    for path in files:
-        try:
-            with path.open("rb") as stream:
-                digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(sorted(digests)).encode()).hexdigest()
+def digest(path: Path) -> str:
+    """The SHA-256 of a file."""
+    try:
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def checksum(digests: Collection[str]) -> str:
+    """The digest of one file; for several, the SHA-256 of their sorted digests."""
+    joined = "".join(sorted(digests))
+    return joined if len(digests) == 1 else hashlib.sha256(joined.encode()).hexdigest()

@@ -1,0 +1,29 @@
+"""The IRIs that a table of links means by prefixed names, and by the ids of a table's rows."""
+
+from collections.abc import Mapping, Sequence
+
+from kgalign.graph import Graph
+from kgalign.known import IriPair
+from kgalign_adapters.iris import expand, record_iri
+
+
+def pair_in(graphs: Sequence[Graph], first: str, second: str) -> IriPair | None:
+    """The entities that two names stand for, one in each graph. The graphs' own order is tried first."""
+    for one, other in (graphs, graphs[::-1]) if graphs else ():
+        if (left := _entity(one, first)) and (right := _entity(other, second)):
+            return left, right
+    return None
+
+
+def spelled_out(name: str, prefixes: Mapping[str, str]) -> str:
+    prefix, colon, local = name.partition(":")
+    return prefixes[prefix] + local if colon and prefix in prefixes else expand(name)
+
+
+def _entity(graph: Graph, name: str) -> str:
+    if name in graph.index:
+        return name
+    meanings = [spelled_out(name, graph.prefixes)]
+    if graph.row_base:
+        meanings.append(record_iri(name, graph.row_base))
+    return next((iri for iri in meanings if iri in graph.index), "")

@@ -5,8 +5,9 @@ import random
 import pytest
 
 from kgalign import InputError
-from kgalign_adapters.runs import audit, open_run, save_run
+from kgalign_adapters.runs import Run, audit, open_run, save_run
 from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, merged, read_decisions, write_decisions
+from kgalign_adapters.runs.status import unknown_decisions
 from runs.samples import LINKS, ODD_IRI, A, B, pairs, sample
 
 
@@ -97,3 +98,58 @@ def test_an_audit_counts_drawn_links_alone_however_they_were_judged():
 def test_wilsons_interval():
     assert audit.Audit(90, 100, 0).interval == pytest.approx((0.8256, 0.9448), abs=1e-4)
     assert audit.Audit(10, 10, 0).interval == pytest.approx((0.7225, 1), abs=1e-4)
+
+
+HEADER = "left\tright\tverdict\treason"
+NICE, LYON = f"{A}nice\t{B}nizza\treject", f"{A}lyon\t{B}lyon\treject"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        f'{NICE}\t"unsure\n{LYON}\treview\n',
+        f'{NICE}\t"unsure\n{LYON}\tlike the 12"\n',
+        f'{NICE}\treview\t"unsure\r\n\r\n{LYON}',
+        f'{NICE}\t"unsure\n{LYON.replace(chr(9), ",")}',
+        f'"{NICE}\n{LYON}\n',
+        f'"{NICE}\n{A}lyon"\t{B}lyon\treject\n',
+        f'{NICE}\t"unsure\n' + f"{LYON}\n" * 5000,
+    ],
+    ids=range(7),
+)
+def test_a_stray_quote_is_refused_by_its_line(tmp_path, lines):
+    (tmp_path / "decisions.tsv").write_bytes(f"{HEADER}\n{lines}".encode())
+    with pytest.raises(InputError, match="line 2:"):
+        read_decisions(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("before", "header"),
+    [
+        (f"{HEADER}\tnote\tby\n{NICE}\tfather and son\tchecked in the register\t\n", f"{HEADER}\tnote\tby"),
+        (f'{HEADER}\tnote\n{NICE}\treview\t"two\nlines, and a ""quote"""\n', f"{HEADER}\tnote"),
+        (f"{HEADER}\n{NICE}\treview\tno heading\n", f"{HEADER}\tcolumn 5"),
+        (f"{HEADER}\tnote\tnote\n{NICE}\treview\tfirst\tsecond\n", f"{HEADER}\tnote\tnote 6"),
+    ],
+)
+def test_reasons_notes_and_columns_survive_further_decisions(tmp_path, before, header):
+    (tmp_path / "decisions.tsv").write_bytes(before.encode())
+    write_decisions(tmp_path, [*read_decisions(tmp_path), reject("lyon", "lyon")])
+    after = (tmp_path / "decisions.tsv").read_text()
+    assert after.startswith(header + "\n" + before.partition("\n")[2])
+    assert read_decisions(tmp_path)[1:] == [reject("lyon", "lyon")]
+
+
+def test_notes_follow_their_decisions_into_another_run(tmp_path):
+    plain = reject("nice", "nizza")
+    noted = plain._replace(notes=(("note", "checked"),))
+    for carried, own in ((noted, plain), (plain, noted)):
+        write_decisions(tmp_path, merged([carried], [own]))
+        assert read_decisions(tmp_path) == [noted]
+
+
+def test_a_mistyped_iri_is_named(tmp_path):
+    save_run(sample(), tmp_path)
+    write_decisions(tmp_path, [reject("lyon", "lyon"), reject("Nice", "nizza")])
+    (warning,) = unknown_decisions(Run(tmp_path))
+    assert f": 1 ({A}Nice)" in warning

@@ -5,33 +5,50 @@ The file is a log. A later decision outranks the earlier ones that it contradict
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import takewhile
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.alignment import Alignment, Candidates
+from kgalign.alignment import Alignment
 from kgalign.errors import InputError
-from kgalign.graph import Graph, Ints, Mask
+from kgalign.graph import Graph, Ints
 from kgalign.known import IriPair, locate
-from kgalign.numerics.rows import among
+from kgalign.review.answers import Answers, Standing
 from kgalign_adapters.atomic import replacing
+from kgalign_adapters.messages import excerpt
 from kgalign_adapters.runs.layout import DECISIONS
 
 ACCEPT, REJECT = "accept", "reject"
 REVIEW, AUDIT = "review", "audit"
+COLUMNS = ("left", "right", "verdict", "reason")
+_SWALLOWED_VERDICT = re.compile(rf"\t({ACCEPT}|{REJECT})\b", re.IGNORECASE)
+_SWALLOWED_LINE = re.compile(r"[\r\n][^\r\n]*\t")
 
 
 class Decision(NamedTuple):
-    """`verdict` is ACCEPT or REJECT. `reason` is AUDIT for a pair that was drawn at random from the links."""
+    """A line of the log.
+
+    Attributes:
+        verdict: ACCEPT or REJECT.
+        reason: AUDIT for a pair that was drawn at random from the links; else REVIEW, or a person's own words.
+        notes: The heading and text of each further cell that is filled.
+    """
 
     left: str
     right: str
     verdict: str
     reason: str = REVIEW
+    notes: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a person wrote on the line."""
+        reason = [] if self.reason in (REVIEW, AUDIT) else [self.reason]
+        return [*reason, *(text for _, text in self.notes)]
 
 
 class Verdicts(NamedTuple):
@@ -46,7 +63,7 @@ class Verdicts(NamedTuple):
         lefts: set[str] = set()
         rights: set[str] = set()
         decided: set[IriPair] = set()
-        for left, right, verdict, _ in reversed(decisions):
+        for left, right, verdict, *_ in reversed(decisions):
             if (left, right) in decided:
                 continue
             decided.add((left, right))
@@ -65,41 +82,90 @@ class Verdicts(NamedTuple):
         return [*accepted, *(pair for pair in given if taken.isdisjoint(pair))]
 
 
-def read_decisions(folder: Path) -> list[Decision]:
-    """The folder's decisions, oldest first."""
-    path = folder / DECISIONS
-    if not path.exists():
-        return []
+def read_decisions(folder: str | Path) -> list[Decision]:
+    """The decisions in a run folder, oldest first."""
+    return _read(Path(folder) / DECISIONS)[1]
+
+
+def write_decisions(folder: Path, decisions: Sequence[Decision]) -> None:
+    """Replace the log. The file keeps its columns, and gains any that the decisions' notes need."""
+    header, _ = _read(folder / DECISIONS)
+    noted = (heading for decision in decisions for heading, _ in decision.notes)
+    further = list(dict.fromkeys([*header[len(COLUMNS) :], *noted]))
+    with replacing(folder / DECISIONS) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, csv.excel_tab, lineterminator="\n")
+        writer.writerow([*header[: len(COLUMNS)], *further])
+        writer.writerows([*each[:4], *(dict(each.notes).get(heading) for heading in further)] for each in decisions)
+        file.flush()
+        os.fsync(file.fileno())  # a person's work, which no rerun can make again
+
+
+def _read(path: Path) -> tuple[list[str], list[Decision]]:
+    """The heading of every column, and the decisions."""
+    rows = _rows(path) if path.exists() else {}
+    given = next(filter(_is_header, rows.values()), [])
+    header = _headings(given, max(map(len, rows.values()), default=0))
+    decisions = []
+    for line, row in rows.items():
+        if _is_header(row):
+            continue
+        left, right, verdict, reason = (cell.strip() for cell in [*row, "", "", ""][:4])
+        if not left or not right or verdict.lower() not in (ACCEPT, REJECT):
+            found = " | ".join(excerpt(cell, 60) for cell in row[:3])
+            raise InputError(
+                f"{path}, line {line}: expected two IRIs and then accept or reject, separated by tabs. Found: {found}"
+            )
+        notes = tuple((heading, text) for heading, text in zip(header[4:], row[4:], strict=False) if text)
+        reason = reason.lower() if reason.lower() in (REVIEW, AUDIT) else reason
+        decisions.append(Decision(_bare(left), _bare(right), verdict.lower(), reason or REVIEW, notes))
+    return header, decisions
+
+
+def _rows(path: Path) -> dict[int, list[str]]:
+    """The rows that are not empty, by the line on which they start."""
+    rows, line = {}, 1
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [[_bare(cell.strip()) for cell in row] for row in csv.reader(file, csv.excel_tab)]
-    except (UnicodeError, csv.Error) as error:
-        raise InputError(f"{path} is not tab-separated UTF-8 text: {error}.") from error
-    decisions = []
-    for number, row in enumerate(rows, 1):
-        if not any(row) or [cell.lower() for cell in row[:3]] == list(Decision._fields[:3]):
-            continue
-        if len(row) < 3 or row[2].lower() not in (ACCEPT, REJECT):
-            raise InputError(f"{path}, line {number}: expected two IRIs and accept or reject, separated by tabs.")
-        decisions.append(Decision(row[0], row[1], row[2].lower(), AUDIT if AUDIT in row[3:4] else REVIEW))
-    return decisions
+            reader = csv.reader(chain(file, ["\n", "\t"]), csv.excel_tab)  # one more row, for a last quote to swallow
+            for row in reader:
+                if any(map(_SWALLOWED_VERDICT.search, row[:2])) or any(map(_SWALLOWED_LINE.search, row[2:])):
+                    raise InputError(f'{path}, line {line}: a quote (") is not closed on this line. Remove it.')
+                if "".join(row).strip():
+                    rows[line] = row
+                line = reader.line_num + 1
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8, separated by tabs.") from error
+    except csv.Error as error:
+        raise InputError(f'{path}, line {line}: {error}. Is a quote (") left open?') from error
+    return rows
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    return row[0].strip().lower() == COLUMNS[0] and tuple(cell.strip().lower() for cell in row[:3]) == COLUMNS[:3]
+
+
+def _headings(given: Sequence[str], width: int) -> list[str]:
+    """A heading of its own for each of `width` columns. One that is missing or repeated is told by its number."""
+    headings = [*given, *COLUMNS[len(given) :]]
+    headings += [""] * (width - len(headings))
+    return [
+        heading if heading and heading not in headings[:position] else f"{heading or 'column'} {position + 1}"
+        for position, heading in enumerate(headings)
+    ]
 
 
 def _bare(cell: str) -> str:
     return cell[1:-1] if cell.startswith("<") and cell.endswith(">") else cell
 
 
-def write_decisions(folder: Path, decisions: Iterable[Decision]) -> None:
-    with replacing(folder / DECISIONS) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, csv.excel_tab, lineterminator="\n").writerows([Decision._fields, *decisions])
-        file.flush()
-        os.fsync(file.fileno())  # a person's work, which no rerun can make again
-
-
 def merged(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decision]:
     """Two logs as one, in which `own` has the last word. A start that they share was carried over before."""
-    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(carried, own, strict=False))))
-    return [*carried, *own[shared:]]
+    shared = []
+    for earlier, copy in zip(carried, own, strict=False):
+        if earlier[:3] != copy[:3]:
+            break
+        shared.append(copy if copy.remarks else earlier)
+    return [*shared, *carried[len(shared) :], *own[len(shared) :]]
 
 
 def oriented(decisions: Iterable[Decision], left: Graph, right: Graph) -> list[Decision]:
@@ -114,57 +180,18 @@ def oriented(decisions: Iterable[Decision], left: Graph, right: Graph) -> list[D
     ]
 
 
-def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
-    """`alignment` with accepted pairs as seeds and rejected ones forbidden.
+def answers_of(decisions: Sequence[Decision], left: Graph, right: Graph) -> Answers:
+    """The decisions that stand, as pairs of nodes. Those that name no entity are left out."""
+    verdicts = Verdicts.of(oriented(decisions, left, right))
+    return Answers(*(_table(locate(left, right, pairs)[0]) for pairs in verdicts))
 
-    The other confidences stay as they are: a rejection never turns a runner-up into a link that nobody has seen.
-    """
+
+def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
+    """`alignment` with accepted pairs as seeds and rejected ones forbidden."""
     if not decisions:
         return alignment
-    left, right, candidates = alignment.left, alignment.right, alignment.candidates
-    verdicts = Verdicts.of(oriented(decisions, left, right))
-    accepted, rejected = (_table(locate(left, right, pairs)[0]) for pairs in verdicts)
-
-    duplicates = _led_by(alignment.duplicates[0], accepted[:, 0]), _led_by(alignment.duplicates[1], accepted[:, 1])
-    taken = [
-        np.r_[nodes, groups[np.isin(groups[:, 1], nodes) & alignment.settings.many, 0]]
-        for nodes, groups in zip(accepted.T, duplicates, strict=True)
-    ]
-
-    def standing(pairs: Ints) -> Mask:
-        return ~np.isin(pairs[:, 0], taken[0]) & ~np.isin(pairs[:, 1], taken[1]) & ~among(pairs, rejected)
-
-    kept = standing(candidates.pairs)
-    return replace(
-        alignment,
-        candidates=Candidates(
-            candidates.pairs[kept],
-            candidates.confidence[kept],
-            {name: values[kept] for name, values in candidates.features.items()},
-        ),
-        seeds=_union(alignment.seeds[standing(alignment.seeds)], accepted),
-        forbidden=_union(alignment.forbidden[~among(alignment.forbidden, accepted)], rejected),
-        doubted=alignment.doubted[standing(alignment.doubted)],
-        duplicates=duplicates,
-    )
-
-
-def _led_by(duplicates: Ints, accepted: Ints) -> Ints:
-    """Groups of duplicates in which an accepted member is the stand-in. Several accepted ones have been told apart."""
-    duplicates = duplicates.copy()
-    for member, stand_in in duplicates[np.isin(duplicates[:, 0], accepted)].tolist():
-        own = duplicates[:, 0] == member
-        if duplicates[own, 1][0] in accepted:
-            duplicates = duplicates[~own]
-        else:
-            duplicates[own, 0] = stand_in
-            duplicates[duplicates[:, 1] == stand_in, 1] = member
-    return duplicates
+    return Standing(alignment, answers_of(decisions, *alignment.graphs)).whole()
 
 
 def _table(pairs: set[tuple[int, int]]) -> Ints:
     return np.array(sorted(pairs), np.int64).reshape(-1, 2)
-
-
-def _union(first: Ints, second: Ints) -> Ints:
-    return np.unique(np.concatenate([first, second]), axis=0)

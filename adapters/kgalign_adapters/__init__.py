@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from kgalign_adapters.read.link_files import read_links, read_pairs
     from kgalign_adapters.read.ways_in import load
     from kgalign_adapters.runs import open_run, save_run
-    from kgalign_adapters.write.ways_out import export, save, to_dataframe, to_rdflib
+    from kgalign_adapters.write.ways_out import export, save, save_table, to_dataframe, to_rdflib, to_table
 
 __all__ = [
     "Choices",
@@ -24,8 +24,10 @@ __all__ = [
     "read_pairs",
     "save",
     "save_run",
+    "save_table",
     "to_dataframe",
     "to_rdflib",
+    "to_table",
 ]
 
 _MODULES = {
@@ -40,6 +42,8 @@ _MODULES = {
     "read_pairs": "read.link_files",
     "save": "write.ways_out",
     "save_run": "runs",
+    "save_table": "write.ways_out",
+    "to_table": "write.ways_out",
     "to_dataframe": "write.ways_out",
     "to_rdflib": "write.ways_out",
 }

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 PREFIXES = {
+    "column": "urn:kgalign:column:",
     "crm": "http://www.cidoc-crm.org/cidoc-crm/",
     "dbo": "http://dbpedia.org/ontology/",
     "dbp": "http://dbpedia.org/property/",

@@ -1,8 +1,9 @@
 """`kgalign export`: a run's links into a file or a triple store."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +13,7 @@ from kgalign_cli import console
 if TYPE_CHECKING:
     from kgalign_adapters.write.stores.export import Changes
 
-_STORES = "Stores"
+_TABLES, _STORES = "Tables", "Stores"
 
 
 def export(
@@ -36,11 +37,23 @@ def export(
     predicate: Annotated[
         str, typer.Option(metavar="IRI", help="What states a link, such as skos:exactMatch.")
     ] = "owl:sameAs",
+    table: Annotated[
+        bool,
+        typer.Option(
+            "--table",
+            help="Write a table's own rows, with each partner's IRI, name and confidence (.csv .tsv .xlsx .parquet).",
+            rich_help_panel=_TABLES,
+        ),
+    ] = False,
+    side: Annotated[
+        Literal["kg1", "kg2"] | None,
+        typer.Option(help="Whose rows, where both sides are tables.", rich_help_panel=_TABLES),
+    ] = None,
     query_url: Annotated[
         str | None,
         typer.Option(
             metavar="URL",
-            help="Where the store takes queries, if not at --to or at /query beside /update.",
+            help="Where the store takes queries, if --to does not tell.",
             rich_help_panel=_STORES,
         ),
     ] = None,
@@ -57,14 +70,23 @@ def export(
     from kgalign_adapters.sparql.client import is_endpoint
     from kgalign_adapters.write import STANDARD_OUTPUT
     from kgalign_adapters.write.stores.export import export_links
-    from kgalign_adapters.write.ways_out import links_of, write_alignment
+    from kgalign_adapters.write.ways_out import links_of, save_table, write_alignment
 
     if "://" in to and not is_endpoint(to):
         raise InputError("A store's address must start with http:// or https://.")
+    is_store = is_endpoint(to) or to.endswith(("/", os.sep)) or (to not in ("", STANDARD_OUTPUT) and Path(to).is_dir())
+    if not is_store and (query_url or dry_run or force):
+        raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
+    if side and not table:
+        raise InputError("--side goes with --table.")
+    if table and (is_store or graph or predicate != "owl:sameAs"):
+        raise InputError("--table writes a file of rows, so it takes no store, --graph or --predicate.")
     opened = Run(run)
     alignment = opened.reviewed()
     links = links_of(alignment, threshold)
-    if is_endpoint(to) or to.endswith(("/", os.sep)) or (to not in ("", STANDARD_OUTPUT) and Path(to).is_dir()):
+    count, place = console.counted(len(links), "link"), "standard output" if to == STANDARD_OUTPUT else to
+    notes: Sequence[str] = []
+    if is_store:
         with console.progress_display() as progress:
             changes = export_links(
                 links,
@@ -78,15 +100,13 @@ def export(
             )
         notes = changes.notes
         summary = _preview(changes, force) if dry_run else _outcome(changes)
-    elif query_url or dry_run or force:
-        raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
+    elif table:
+        save_table(alignment, to, threshold=threshold, side=int(side[-1]) if side else None)
+        summary = f"Wrote the table's rows, with {count}, to {place}."
     else:
-        notes = write_alignment(
-            alignment, to, threshold=threshold, predicate=predicate, graph=graph, accepted=opened.accepted()
-        )
-        summary = (
-            f"Wrote {console.counted(len(links), 'link')} to {'standard output' if to == STANDARD_OUTPUT else to}."
-        )
+        accepted = opened.accepted()
+        notes = write_alignment(alignment, to, threshold=threshold, predicate=predicate, graph=graph, accepted=accepted)
+        summary = f"Wrote {count} to {place}."
     for note in notes:
         console.say(note, style="yellow")
     console.say(summary)

@@ -39,6 +39,7 @@ def inspect(
     types: reading.Types = None,
     read_as: reading.ReadAs = None,
     identify_by: reading.IdentifyBy = None,
+    sheet: reading.Sheet = None,
     languages: reading.Languages = None,
     allow_host: reading.AllowHost = None,
     image_timeout: reading.ImageTimeout = reading.DEFAULT_TIMEOUT,
@@ -53,6 +54,7 @@ def inspect(
         types=types,
         read_as=read_as,
         identify_by=identify_by,
+        sheet=sheet,
         languages=languages,
         allow_host=allow_host,
         image_timeout=image_timeout,
@@ -100,6 +102,7 @@ def _facts(found: "Reading") -> dict[str, Any]:
         },
         "types": _ranked(Counter(graph.nodes[node] for node in types[:, 1].tolist())),
         "languages": _ranked(Counter(graph.literals[name].language or "none" for name in stated[:, 2].tolist())),
+        "columns": found.columns,
         "predicates": found.uses,
         "not_linked": found.unlinkable,
         "bad_lines": [{**line._asdict(), "file": str(line.file)} for line in found.bad_lines],
@@ -126,6 +129,9 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
         yield from _table("Entities with", shares)
         yield from ("", "For example")
         yield from (f"  {excerpt(iri)}  {excerpt(name, 60)}".rstrip() for iri, name in facts["examples"].items())
+    if facts["columns"]:
+        yield from ("", "Columns are read as")
+        yield from (f"{role:>11}  {excerpt(heading, 80)}" for heading, role in facts["columns"].items())
     yield from _table("Entities by type", facts["types"])
     yield from _table("Languages of names", facts["languages"])
     for role, uses in facts["predicates"].items():

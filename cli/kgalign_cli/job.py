@@ -16,8 +16,8 @@ from kgalign.progress import Progress
 from kgalign.settings import Settings
 from kgalign_adapters.pages.report import pictured_pairs, write_report
 from kgalign_adapters.read.link_files import KnownPairs, read_pairs
-from kgalign_adapters.read.rdf.files import digest
 from kgalign_adapters.read.rdf.lines import BadLine
+from kgalign_adapters.read.streams import digest
 from kgalign_adapters.runs import Run, changes, layout, tables
 from kgalign_adapters.runs.decisions import (
     Decision,
@@ -34,12 +34,11 @@ from kgalign_adapters.runs.request import describe_request, same_method
 from kgalign_adapters.runs.saving import staged, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
-from kgalign_adapters.sparql.client import is_endpoint
 from kgalign_adapters.write import write_links
 from kgalign_adapters.write.ways_out import write_alignment
 from kgalign_cli import console
 from kgalign_cli.outputs import check_outputs, is_own_links
-from kgalign_cli.reading import ReadingOptions, read_sides
+from kgalign_cli.reading import ReadingOptions, has_table, read_sides, side_paths
 from kgalign_cli.summary import summarise
 
 if TYPE_CHECKING:
@@ -98,10 +97,10 @@ class Job:
         summarise(run, notes=notes, output=self.output)
 
     def _check_paths(self, previous: Run | None) -> None:
-        added = [value.partition("=")[2] for value in self.options.add or () if value.lower().startswith("kg")]
-        graphs = [Path(source) for source in (*self.sources, *added) if not is_endpoint(source)]
-        if self.seeds and not self.seeds.exists():
-            raise InputError(f"{self.seeds} does not exist.")
+        sides = side_paths(self.sources, self.options)
+        graphs = [path for paths in sides for path in paths]
+        if self.seeds and not any(map(has_table, sides)):  # a table's ids can be told only once it is read
+            read_pairs(self.seeds)
         if self.folder:
             check_folder(self.folder, overwrite=self.overwrite)
         earlier = inputs_of(previous.proposed.graphs) if previous else {}

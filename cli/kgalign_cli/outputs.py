@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgalign.errors import InputError
-from kgalign_adapters.read.rdf.files import SYNTAXES, extension, graph_files
+from kgalign_adapters.read.folders import is_read_from_folders, side_files
+from kgalign_adapters.read.streams import on_disk
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.protection import Inputs, protect, protect_inputs
 from kgalign_adapters.write import STANDARD_OUTPUT, check_target
@@ -12,7 +13,7 @@ from kgalign_adapters.write import STANDARD_OUTPUT, check_target
 
 def check_outputs(output: str | None, folder: Path | None, *, graphs: Sequence[Path], others: Inputs) -> None:
     """`graphs` are the files and folders of both sides, and `others` the remaining input files."""
-    inputs = {**dict.fromkeys(map(str, graph_files(graphs)), ""), **others}
+    inputs = {str(on_disk(path)): "" for path in side_files(graphs).folders} | dict(others)
     written = [folder / name for name in layout.RESULTS] if folder else [layout.DEFAULT_PARENT / layout.LINKS]
     for path in written:
         protect_inputs(path, inputs)
@@ -21,7 +22,7 @@ def check_outputs(output: str | None, folder: Path | None, *, graphs: Sequence[P
         protect(Path(output), inputs, new_run=folder)
         written.append(Path(output))
     for graph in filter(Path.is_dir, graphs):
-        if any(extension(path) in SYNTAXES and path.resolve().is_relative_to(graph.resolve()) for path in written):
+        if any(is_read_from_folders(path) and path.resolve().is_relative_to(graph.resolve()) for path in written):
             raise InputError(
                 f"The links would be written inside {graph}, and the next run would read them as part of that "
                 "graph. Keep --run and -o outside it."

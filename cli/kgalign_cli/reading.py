@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,18 +26,30 @@ def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
 
 
 Texts = list[str] | None
-Source = Annotated[str, typer.Argument(help="An RDF file, a folder of them, or a SPARQL endpoint.", show_default=False)]
+Source = Annotated[
+    str,
+    typer.Argument(
+        help="An RDF file or folder, a table, a SPARQL endpoint, or - for standard input.", show_default=False
+    ),
+]
 Images = Annotated[Path | None, _option("--images", "DIR", "Take the images from this folder, and download none.")]
 Strict = Annotated[bool, _option("--strict", None, "Stop at a bad line instead of skipping it.")]
 Add = Annotated[Texts, _option("--add", "PATH", "* A further file or folder of the graph.")]
 NamedGraph = Annotated[Texts, _option("--graph", "IRI", "* The named graph to read from an endpoint.")]
-Base = Annotated[Texts, _option("--base", "IRI", "* The base of relative IRIs.")]
+Base = Annotated[Texts, _option("--base", "IRI", "* The base of relative IRIs, and of a table's ids.")]
 Types = Annotated[Texts, _option("--type", "CLASS", "* Link only instances of this class; owl:Class links classes.")]
 ReadAs = Annotated[
     Texts,
-    _option("--read-as", "PREDICATE=ROLE", "* One of name, alias, image, relation, attribute, type, same-as, ignore."),
+    _option(
+        "--read-as",
+        "PREDICATE=ROLE",
+        "* Read a predicate or column as name, alias, image, coordinates, value, relation, type, same-as or ignore.",
+    ),
 ]
-IdentifyBy = Annotated[Texts, _option("--identify-by", "PREDICATE", "* Give records without an IRI one by this value.")]
+IdentifyBy = Annotated[
+    Texts, _option("--identify-by", "PREDICATE", "* The predicate or column that identifies records.")
+]
+Sheet = Annotated[Texts, _option("--sheet", "NAME", "* The sheet of a workbook, if not its largest.")]
 Languages = Annotated[Texts, _option("--language", "TAG", "* Prefer names in this language.")]
 AllowHost = Annotated[Texts, _option("--allow-host", "HOST[:PORT]", "Download images from this private host too.")]
 ImageTimeout = Annotated[
@@ -56,6 +69,7 @@ class ReadingOptions:
     types: Texts = None
     read_as: Texts = None
     identify_by: Texts = None
+    sheet: Texts = None
     languages: Texts = None
     allow_host: Texts = None
     image_timeout: float = DEFAULT_TIMEOUT
@@ -67,21 +81,24 @@ def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progre
     from kgalign_adapters.images.downloads import Downloads
     from kgalign_adapters.meaning.choices import Choices
     from kgalign_adapters.read.loading import read
-    from kgalign_adapters.read.rdf.files import graph_files
     from kgalign_adapters.sparql.client import is_endpoint
 
-    if len(sources) > 1 and not all(map(_SIDE.match, options.add or ())):
-        raise InputError("--add must say which side it is for: --add kg1=PATH or --add kg2=PATH.")
+    tables = [has_table(paths) for paths in side_paths(sources, options)]
+    if sum(tables) > 1 and not all(map(_SIDE.match, options.base or ())):
+        raise InputError(
+            "With one --base, two tables' rows would be one entity whenever their ids agree. Give each its own: "
+            "--base kg1=IRI --base kg2=IRI."
+        )
     downloads = Downloads(options.allow_host or (), options.image_timeout) if options.download else None
     sides = []
     for side, source in enumerate(sources, 1):
         parts = [source, *_for(side, options.add)]
-        graph_files([Path(part) for part in parts if not is_endpoint(part)])
         choices = Choices(
             roles=dict(map(_role, _for(side, options.read_as))),
             types=_for(side, options.types),
             identify_by=_for(side, options.identify_by),
             languages=_for(side, options.languages),
+            sheet=_one("--sheet", side, options.sheet),
         )
         # Beside one endpoint, an unmarked --graph is not meant for the files.
         wants_graph = is_endpoint(source) or not any(map(is_endpoint, sources))
@@ -102,6 +119,26 @@ def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progre
     ]
 
 
+def side_paths(sources: Sequence[str], options: ReadingOptions) -> list[list[Path]]:
+    """The files and folders of each side."""
+    from kgalign_adapters.read.streams import input_path
+    from kgalign_adapters.sparql.client import is_endpoint
+
+    if len(sources) > 1 and not all(map(_SIDE.match, options.add or ())):
+        raise InputError("--add must say which side it is for: --add kg1=PATH or --add kg2=PATH.")
+    sides = [[source, *_for(side, options.add)] for side, source in enumerate(sources, 1)]
+    if sum(parts.count("-") for parts in sides) > 1:
+        raise InputError("Standard input can be read only once.")
+    return [[input_path(part) for part in parts if not is_endpoint(part)] for parts in sides]
+
+
+def has_table(paths: Sequence[Path]) -> bool:
+    from kgalign_adapters.read.folders import side_files
+    from kgalign_adapters.read.formats import is_table
+
+    return any(map(is_table, side_files(paths).folders))
+
+
 def _for(side: int, values: Texts) -> list[str]:
     """The values for `side`, without their prefix."""
     marked = [(_SIDE.match(value), value) for value in values or ()]
@@ -119,6 +156,7 @@ def _role(value: str) -> tuple[str, "Role"]:
     from kgalign_adapters.meaning.choices import Role
 
     predicate, _, role = value.rpartition("=")
-    if not predicate or role not in list(Role):
-        raise InputError(f"--read-as takes PREDICATE=ROLE, not {value!r}. The roles are {', '.join(Role)}.")
-    return predicate, Role(role)
+    if predicate:
+        with suppress(ValueError):
+            return predicate, Role(role)
+    raise InputError(f"--read-as takes PREDICATE=ROLE, not {value!r}. The roles are {', '.join(Role)}.")

@@ -14,8 +14,8 @@ from inputs.samples import random_triples
 from kgalign.errors import InputError
 from kgalign_adapters.iris import iri_term
 from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
+from kgalign_adapters.read import streams
 from kgalign_adapters.read.loading import load, read
-from kgalign_adapters.read.rdf import files
 
 RDF = f'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{EX}">\n'
 BAD_LINES = {
@@ -61,7 +61,7 @@ def test_a_quad_that_lost_a_bracket_is_not_taken_for_a_triple(tmp_path):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_random_damage_costs_only_the_damaged_lines(tmp_path, seed, monkeypatch):
-    monkeypatch.setattr(files, "_BLOCK_BYTES", 700)
+    monkeypatch.setattr(streams, "_BLOCK_BYTES", 700)
     rng = random.Random(seed)
     lines = [*ox.serialize(random_triples(seed, 20), format=ox.RdfFormat.N_TRIPLES).splitlines(), b"", b"# note"]
     damaged = sorted(rng.sample(range(len(lines) - 2), 8))
@@ -91,7 +91,7 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 DEEP = MAX_NESTING + 1
 REFUSALS = {
     "empty.nt": ("# nothing\n", "is empty"),
-    "g.csv": ("a,b", "Cannot tell the syntax"),
+    "g.txt": (HEADER, "Cannot tell the format.*looks like Turtle"),
     "plain.nt.gz": (good(1)[0], "Not a gzipped file"),
     "cut.nt.gz": (cut(gzip.compress), "cut short"),
     "cut.ttl.gz": (cut(gzip.compress), "cut short"),
@@ -101,14 +101,16 @@ REFUSALS = {
     "cut.ttl": ("<a:s> <a:p> <a:o> .\n<a:s> <a:p> <a:o> ;", "line 2: .*Unexpected end"),
     "cut.rdf": (RDF + '<City rdf:about="a:b"/>\n', "line 3: .*cut short"),
     "cut.jsonld": ('{"@id": "a:b",\n "a:p": [1,', "line 2: .*cut short"),
-    "page.nt": ("<html>\n<body>Not found</body>\n</html>\n", "line 1: .*largely unreadable"),
+    "page.nt": ("<html>\n<body>Not found</body>\n</html>\n", "an HTML page"),
     "fifth.nt": (b"\n".join(good(800) + [b"junk ."] * 200), "line 801: .*200 of the 1,000 lines"),
     "turtle.nt": (HEADER + ":a :p :b .", "line 1: this is Turtle"),
     "prefix.ttl": ("<a:s> <a:p> <a:o> .\n\nex:s <a:p> 1 .", "line 3: .*ex:"),
     "merged.ttl": ("<a:s> <a:p> 1 .\n<a:s> <a:p> <a:o ;\n <a:q>, <a:r> .", "line 2: .*not closed"),
     "grammar.rdf": (RDF + '<City rdf:about="a:b"/>\n<rdf:li/>\n</rdf:RDF>', "line 3: .*not valid RDF/XML"),
     "tags.rdf": (RDF + "<City>\n</Town></rdf:RDF>", "line 3: .*mismatched tag"),
-    "latin.rdf": ('<?xml version="1.0" encoding="ISO-8859-1"?>' + RDF + "</rdf:RDF>", "UTF-8"),
+    "junk.nt": ("one\ntwo\n", "line 1: .*largely unreadable"),
+    "undeclared.rdf": (f"{RDF}<Köln/></rdf:RDF>".encode("latin-1"), "not UTF-8 text"),
+    "unknown.rdf": ('<?xml version="1.0" encoding="klingon"?>' + RDF + "</rdf:RDF>", "klingon"),
     "laughs.rdf": (f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]>{RDF}</rdf:RDF>', "entity may expand"),
     "hidden.rdf": (f'<!DOCTYPE r [<!ENTITY e0 "ha"><!-- {LAUGHS} -->]>{RDF}</rdf:RDF>', "entity may expand"),
     "external.rdf": (f'<!DOCTYPE r [<!ENTITY e SYSTEM "secret.txt">]>{RDF}</rdf:RDF>', "external"),

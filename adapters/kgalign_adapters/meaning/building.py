@@ -1,7 +1,7 @@
 """Sorting statements into the tables of a `Graph`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Reading:
         obstacle: Why the graph cannot be aligned, if it cannot.
         warnings: What the user should hear before the long work starts.
         bad_lines: The lines that were skipped.
+        columns: For a table, what each column was read as.
     """
 
     graph: Graph
@@ -42,6 +43,7 @@ class Reading:
     obstacle: str
     warnings: Sequence[str]
     bad_lines: Sequence[BadLine] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
 
     def alignable(self) -> Graph:
         """The graph, if it has something to link."""
@@ -66,7 +68,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     names = find_names(statements, roles, alive, choices.languages)
     typing = roles.rows(Role.TYPE) & alive & ~to_literal
     alive &= ~names.used & ~typing
-    is_value = to_literal | roles.rows(Role.ATTRIBUTE) & ~to_blank
+    is_address = entities.to_outside_values(statements) & ~statements.mask(list(roles.chosen))[triples[:, 1]]
+    is_value = to_literal | is_address | roles.rows(Role.ATTRIBUTE) & ~to_blank
     edges, attributes, types = triples[alive & ~is_value], triples[alive & is_value], triples[typing][:, ::2]
 
     is_node = statements.mask(edges[:, ::2].ravel(), types.ravel(), attributes[:, 0], names.rows[:, 0])
@@ -199,7 +202,9 @@ def _remarks(statements: Statements, roles: Roles, linkable: Mask, surplus: int)
     if surplus:
         remarks.append(f"{surplus:,} image links beyond an entity's first {MAX_IMAGES_PER_ENTITY} were left out.")
     if roles.unused:
-        remarks.append(f"No triple has the predicate {' or '.join(roles.unused)}, for which a role was given.")
+        remarks.append(
+            f"No triple has the predicate or column {' or '.join(roles.unused)}, for which a role was given."
+        )
     return remarks
 
 

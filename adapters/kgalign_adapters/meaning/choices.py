@@ -6,7 +6,7 @@ from enum import StrEnum
 
 
 class Role(StrEnum):
-    """What a predicate's triples become."""
+    """What a predicate's triples, or a column's cells, become."""
 
     NAME = "name"
     ALIAS = "alias"
@@ -18,6 +18,12 @@ class Role(StrEnum):
     TYPE = "type"
     SAME_AS = "same-as"
     IGNORE = "ignore"
+    COORDINATES = "coordinates"
+    """In a table: a column of points, or each of two columns with latitude and longitude."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Role | None":
+        return cls.ATTRIBUTE if value == "value" else None
 
 
 @dataclass(frozen=True)
@@ -25,16 +31,19 @@ class Choices:
     """Overrides of kgalign's own reading. IRIs may be shortened with the well-known prefixes.
 
     Attributes:
-        roles: What to read each of these predicates as.
+        roles: What to read each of these predicates or columns as.
         types: Link only the instances of these classes and their subclasses. `owl:Class` links the classes.
-        identify_by: Predicates whose value gives a blank node an IRI, so that it can be linked.
+        identify_by: Predicates whose value gives a blank node an IRI, so that it can be linked; or the column that
+            identifies a table's rows.
         languages: Languages whose names come first. The graph's most used ones follow.
+        sheet: The sheet to read from a workbook, if not its largest.
     """
 
     roles: Mapping[str, Role] = field(default_factory=dict)
     types: Sequence[str] = ()
     identify_by: Sequence[str] = ()
     languages: Sequence[str] = ()
+    sheet: str | None = None
 
 
 NO_CHOICES = Choices()

@@ -70,6 +70,23 @@ def about_wiki_pages(statements: Statements) -> Mask:
     return is_page[statements.triples[:, 0]] | is_page[statements.triples[:, 2]]
 
 
+def to_outside_values(statements: Statements) -> Mask:
+    """(triples,) those whose object is an IRI that only serves as a value, and that the graph says nothing about.
+
+    These are media files and map shapes on Commons, Wikibase's normalised identifiers, and any other address outside
+    Wikidata that one of its properties gives for one of its items or statements.
+    """
+    subjects, predicates, objects = statements.triples.T
+    suspects = [(term, iri) for term, iri in enumerate(statements.iris) if "wiki" in iri or "-normalized/" in iri]
+    files = statements.mask([term for term, iri in suspects if vocabulary.COMMONS_FILE.match(iri)])
+    normalised = statements.mask([term for term, iri in suspects if vocabulary.WIKIBASE_NORMALISED.match(iri)])
+    own = statements.mask([term for term, iri in suspects if iri.startswith(vocabulary.WIKIDATA)])
+    leaves_wikidata = own[subjects] & own[predicates] & ~own[objects]
+    is_bare_iri = (objects < len(statements.iris)) & ~statements.mask(subjects)[objects]
+    is_value: Mask = (files[objects] | normalised[predicates] | leaves_wikidata) & is_bare_iri
+    return is_value
+
+
 def instances_of(statements: Statements, types: Ints, classes: Mask, wanted: Sequence[str], source: str) -> Mask:
     """(terms,) the instances of the `wanted` classes and of their subclasses."""
     subclass = statements.having(vocabulary.SUBCLASS)

@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from kgalign.errors import InputError
 from kgalign.graph import Ints, Mask
 from kgalign.numerics.rows import distinct_rows
 from kgalign_adapters.iris import expand
@@ -15,7 +16,7 @@ from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.choices import Role
 from kgalign_adapters.read.rdf.statements import Statements
 
-_KNOWN = {
+KNOWN = {
     **dict.fromkeys(vocabulary.NAMES, Role.NAME),
     **dict.fromkeys(vocabulary.ALIASES, Role.ALIAS),
     **dict.fromkeys(vocabulary.IMAGES, Role.IMAGE),
@@ -29,7 +30,8 @@ _NOUN = r"(name|label|title)s?( (en|de|fr|es|it|nl|pt|ru|ja|zh))?"
 _NAME = re.compile(rf"{_FILLER}((pref|preferred|full|display|common|main|primary|canonical) ?)?{_NOUN}")
 _ALIAS = re.compile(
     rf"{_FILLER}((alt|alternate|alternative|other|variant|official|formal|legal|short|long|native|local|original|former"
-    rf"|birth|nick|english|scientific|conventional long) ?({_NOUN}|spellings?)|alias(es)?|(exact )?synonyms?|acronym)"
+    rf"|birth|nick|english|scientific|conventional long) ?({_NOUN}|spellings?)"
+    r"|alias(es)?|((exact|related) )?synonyms?|acronym)"
 )
 _SAMPLE = 50
 _MOSTLY = 0.8
@@ -68,11 +70,13 @@ class Roles:
 
 def assign_roles(statements: Statements, given: Mapping[str, Role]) -> Roles:
     chosen = {iri: Role(role) for name, role in given.items() for iri in vocabulary.spellings(expand(name))}
-    stated = chosen | {iri: role for iri, role in _KNOWN.items() if iri not in chosen}
+    stated = chosen | {iri: role for iri, role in KNOWN.items() if iri not in chosen}
     triples = distinct_rows(statements.triples[:, [1, 0, 2]])[:, [1, 0, 2]]
     starts = np.flatnonzero(np.diff(triples[:, 1], prepend=-1))
     uses = dict(zip(triples[starts, 1].tolist(), np.split(triples, starts[1:]), strict=False))
     roles = {p: stated.get(statements.iris[p]) or _guess(statements, p, rows) for p, rows in uses.items()}
+    if misplaced := [statements.iris[p] for p, role in roles.items() if role is Role.COORDINATES]:
+        raise InputError(f"Only a table's columns can be read as coordinates, and {misplaced[0]} is a predicate.")
 
     names = [rows for p, rows in uses.items() if roles[p] == Role.NAME]
     if names:
@@ -91,13 +95,18 @@ def assign_roles(statements: Statements, given: Mapping[str, Role]) -> Roles:
     return Roles(statements, roles, frozenset(statements.find(chosen)), unused, rank)
 
 
+def role_of_words(words: str) -> Role | None:
+    """The role that a predicate's lower-case words give it, if they speak of a name."""
+    return Role.NAME if _NAME.fullmatch(words) else Role.ALIAS if _ALIAS.fullmatch(words) else None
+
+
 def _guess(statements: Statements, predicate: int, rows: Ints) -> Role:
     local_name = vocabulary.local_name(statements.iris[predicate])
     words = _words(statements.iris[predicate])
-    if _NAME.fullmatch(words) or _names_its_class(statements, words, rows):
+    if _names_its_class(statements, words, rows):
         return Role.NAME
-    if _ALIAS.fullmatch(words):
-        return Role.ALIAS
+    if role := role_of_words(words):
+        return role
     is_location = statements.iris[predicate] in vocabulary.IMAGE_LOCATIONS
     if vocabulary.CRM_IMAGE.fullmatch(local_name) or (not is_location and _mostly_image_files(statements, rows)):
         return Role.IMAGE

@@ -45,10 +45,26 @@ STANDS_FOR = terms("edm:aggregatedCHO ore:proxyFor")
 TYPES = terms("rdf:type wdt:P31 rdf:reifies")
 SUBCLASS = terms("rdfs:subClassOf wdt:P279")
 SAME_AS = terms("owl:sameAs skos:exactMatch schema:sameAs")
+# schema.org's properties that take a URL and no text, so that its JSON-LD context reads their strings as IRIs.
+SCHEMA_REFERENCES = """
+    associatedDisease colleague constraintProperty gameLocation hasMolecularFunction inCodeSet inDefinedTermSet
+    isBasedOn isBasedOnUrl isInvolvedInBiologicalProcess isLocatedInSubcellularLocation isPartOf season
+    afterMedia beforeMedia colorSwatch duringMedia layoutImage screenshot
+"""
+SCHEMA_ADDRESSES = """
+    acquireLicensePage actionableFeedbackPolicy archivedAt benefitsSummaryUrl codeRepository correctionsPolicy
+    discussionUrl diseasePreventionInfo diseaseSpreadStatistics diversityPolicy diversityStaffingReport documentation
+    downloadUrl embedUrl ethicsPolicy gettingTestedInfo hasGS1DigitalLink hasMap healthPlanMarketingUrl installUrl
+    labelDetails map maps masthead merchantReturnLink missionCoveragePrioritiesPolicy newsUpdatesAndGuidelines
+    noBylinesPolicy originalMediaLink paymentUrl prescribingInfo publicTransportClosuresInfo publishingPrinciples
+    quarantineGuidelines relatedLink replyToUrl schoolClosuresInfo sdLicense serviceUrl significantLink
+    significantLinks speakable target targetUrl tourBookingPage trackingUrl travelBans unnamedSourcesPolicy usageInfo
+    verificationFactCheckingPolicy webFeed
+"""
 PAGES = terms("""
     foaf:homepage foaf:page foaf:isPrimaryTopicOf foaf:mbox foaf:phone schema:url schema:mainEntityOfPage
     dbo:wikiPageExternalLink dbp:website edm:isShownAt wdt:P856
-""")
+""") + [iri for name in SCHEMA_ADDRESSES.split() for iri in terms(f"schema:{name}")]
 """Their objects are addresses: values, not entities."""
 
 BUILT_IN = tuple(PREFIXES[prefix] for prefix in ("rdf", "rdfs", "owl", "xsd"))
@@ -75,6 +91,9 @@ WIKIBASE_STATEMENT = re.compile(
     r"https?://[^/]+/(entity/statement/|(reference|value)/[0-9a-f]{32})|http://www\.wikidata\.org/(prop|\.well-known)/"
     rf"|{re.escape(PREFIXES['wikibase'])}"
 )
+WIKIBASE_NORMALISED = re.compile(r"https?://[^/]+/prop/direct-normalized/")
+WIKIDATA = "http://www.wikidata.org/"
+COMMONS_FILE = re.compile(r"https?://commons\.wikimedia\.org/(wiki/Special:FilePath|data/main)/")
 FROM_PAGES = terms("schema:about foaf:primaryTopic wikibase:wikiGroup")
 TO_PAGES = terms("prov:wasDerivedFrom")
 WIKI_PAGE = re.compile(r"https?://[^/]+\.wik[a-z]+\.org/(wiki/|$)")

@@ -25,8 +25,8 @@ def _labelled_triples(path: Path) -> NDArray[np.object_]:
     from kgalign_adapters.iris import guessed_base
     from kgalign_adapters.labels import label_for
     from kgalign_adapters.read.rdf.collector import Collector
-    from kgalign_adapters.read.rdf.files import digest
     from kgalign_adapters.read.rdf.parsing import parse_file
+    from kgalign_adapters.read.streams import digest
 
     collector = Collector()
     parse_file(path, collector, base=guessed_base(digest(path)) + path.name, strict=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import pyoxigraph as ox
@@ -19,13 +20,21 @@ from kgalign_adapters.images.reader import ImageSource
 from kgalign_adapters.iris import guessed_base, is_valid
 from kgalign_adapters.meaning.building import Reading, build
 from kgalign_adapters.meaning.choices import NO_CHOICES, Choices
-from kgalign_adapters.read.rdf import files, lines
+from kgalign_adapters.read import streams
+from kgalign_adapters.read.folders import side_files
+from kgalign_adapters.read.formats import is_table
+from kgalign_adapters.read.rdf import lines
 from kgalign_adapters.read.rdf.collector import Collector, PlainTriple
 from kgalign_adapters.read.rdf.parsing import parse_file
 from kgalign_adapters.read.rdf.statements import Statements
 from kgalign_adapters.sparql.client import Endpoint, is_endpoint
 from kgalign_adapters.sparql.paging import read_endpoint
 from kgalign_adapters.write.stores.ledger import without_exports
+
+if TYPE_CHECKING:
+    import pandas
+
+    from kgalign_adapters.read.tables.statements import TableReading
 
 Source = str | Path | Sequence[str | Path]
 _VIRTUOSO_SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#QuadMap"
@@ -45,7 +54,7 @@ def load(
     """Read one side of an alignment.
 
     Args:
-        source: An RDF file, a folder of them, several of either, or the URL of a SPARQL endpoint.
+        source: An RDF file or a table, a folder of RDF, several of either, or the URL of a SPARQL endpoint.
         images: A folder that holds the images. It turns downloads off.
         strict: Stop at a bad line of N-Triples or N-Quads instead of skipping it.
         choices: What to read differently, and which entities to link.
@@ -90,7 +99,7 @@ def read(
         elif graph is not None:
             raise InputError("A named graph can be chosen only at an endpoint. Every graph of a file is read.")
         else:
-            found = _read_files([Path(part) for part in parts], base, strict, progress)
+            found = _read_files(list(map(streams.input_path, parts)), base, strict, choices, progress)
         return _understand(found, choices, base, image_source)
 
 
@@ -112,6 +121,28 @@ def from_triples(
         return _understand(_Found(statements, source, statements.checksum()), choices, base, image_source).alignable()
 
 
+def from_frame(
+    frame: "pandas.DataFrame",
+    *,
+    source: str,
+    images: str | Path | None = None,
+    choices: Choices = NO_CHOICES,
+    base: str | None = None,
+    downloads: Downloads | None = PUBLIC_WEB,
+) -> Graph:
+    """Make a graph of a data frame, as of a table in a file."""
+    from kgalign_adapters.read.tables.sources import frame_table
+    from kgalign_adapters.read.tables.statements import add_table
+
+    image_source = _image_source(images, downloads)
+    with _without_cycle_collection():
+        collector = Collector()
+        table = add_table(frame_table(frame), collector, choices, name=source, base=base)
+        statements = collector.statements()
+        found = _Found(statements, source, statements.checksum(), notes=table.notes, tables=[table])
+        return _understand(found, choices, base, image_source).alignable()
+
+
 @dataclass(frozen=True)
 class _Found:
     statements: Statements
@@ -121,22 +152,43 @@ class _Found:
     bad_lines: Sequence[lines.BadLine] = ()
     notes: Sequence[str] = ()
     files: Mapping[str, str] = field(default_factory=dict)
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    tables: Sequence["TableReading"] = ()
 
 
-def _read_files(paths: Sequence[Path], base: str | None, strict: bool, progress: Progress) -> _Found:
+def _read_files(paths: Sequence[Path], base: str | None, strict: bool, choices: Choices, progress: Progress) -> _Found:
     if not paths:
         raise InputError("No file was given.")
-    folders = files.graph_files(paths)
-    digests = {str(path.resolve()): files.digest(path) for path in folders}
-    checksum = files.checksum(digests.values())
-    collector, bad_lines, notes = Collector(), [], []
+    folders, notes = side_files(paths)
+    digests = {path: streams.digest(path) for path in folders}
+    checksum = streams.checksum(digests.values())
+    collector, bad_lines, tables = Collector(), [], []
     for path, folder in folders.items():
         own_base = base or guessed_base(checksum) + quote(bytes(path.relative_to(folder)))
-        if skipped := parse_file(path, collector, base=own_base, strict=strict, progress=progress):
+        if is_table(path):
+            tables += [_read_table(each, collector, choices, base) for each in progress([path], f"Reading {path.name}")]
+            notes += tables[-1].notes
+        elif skipped := parse_file(path, collector, base=own_base, strict=strict, progress=progress):
             bad_lines += skipped
             notes.append(lines.describe(skipped))
-    name = " + ".join(map(str, paths))
-    return _Found(collector.statements(), name, checksum, sorted(set(folders.values())), bad_lines, notes, digests)
+    return _Found(
+        collector.statements(),
+        name=" + ".join(map(str, paths)),
+        checksum=checksum,
+        folders=sorted(set(folders.values())),
+        bad_lines=bad_lines,
+        notes=notes,
+        files={str(streams.on_disk(path)): content for path, content in digests.items()},
+        prefixes=collector.prefixes,
+        tables=tables,
+    )
+
+
+def _read_table(path: Path, collector: Collector, choices: Choices, base: str | None) -> "TableReading":
+    from kgalign_adapters.read.tables.sources import read_table  # pandas takes longer to import than small RDF to read
+    from kgalign_adapters.read.tables.statements import add_table
+
+    return add_table(read_table(path, choices.sheet), collector, choices, name=str(path), base=base)
 
 
 def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Progress) -> _Found:
@@ -156,18 +208,36 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
     if exported:
         note = f"{exported:,} links that kgalign exported to {found.name} are left out, so that they are not seeds."
         found = replace(found, notes=[*found.notes, note])
+    if found.tables:
+        choices = _for_tables(choices, found.tables, has_blank_nodes=statements.blank_count > 0)
     reading = build(statements, choices, source=found.name, base=base or guessed_base(found.checksum))
     estimate = download_estimate(reading.graph.image_links) if images.downloads else []
     graph = replace(
         reading.graph,
         checksum=found.checksum,
         files=found.files,
+        prefixes=found.prefixes,
         notes=[*found.notes, *reading.graph.notes],
         read_images=replace(images, graph_folders=[folder.resolve() for folder in found.folders]),
     )
+    if found.tables:
+        from kgalign_adapters.read.tables.statements import stored_rows
+
+        graph = replace(graph, row_base=found.tables[0].base, table=stored_rows([each.rows for each in found.tables]))
     return replace(
-        reading, graph=graph, warnings=[*found.notes, *reading.warnings, *estimate], bad_lines=found.bad_lines
+        reading,
+        graph=graph,
+        warnings=[*found.notes, *reading.warnings, *estimate],
+        bad_lines=found.bad_lines,
+        columns={heading: role for table in found.tables for heading, role in table.columns.items()},
     )
+
+
+def _for_tables(choices: Choices, tables: Sequence["TableReading"], *, has_blank_nodes: bool) -> Choices:
+    """`choices` with those that name columns turned into roles of their predicates."""
+    unused = {name: role for name, role in choices.roles.items() if all(name in table.unused for table in tables)}
+    roles = {predicate: role for table in tables for predicate, role in table.roles.items()}
+    return replace(choices, roles=roles | unused, identify_by=choices.identify_by if has_blank_nodes else ())
 
 
 def _image_source(images: str | Path | None, downloads: Downloads | None) -> ImageSource:

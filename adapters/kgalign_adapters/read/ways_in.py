@@ -1,10 +1,11 @@
 """`load`: a `Graph` from whatever holds the facts."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
@@ -23,12 +24,13 @@ from kgalign_adapters.read.vectors import VectorsByEntity, arrange
 from kgalign_adapters.write.stores.ledger import ledger_of
 
 if TYPE_CHECKING:
+    import pandas
     import rdflib
     from pykeen.triples import CoreTriplesFactory
 
 
 def load(
-    source: "loading.Source | rdflib.Graph | ox.Store | CoreTriplesFactory",
+    source: "loading.Source | pandas.DataFrame | rdflib.Graph | ox.Store | CoreTriplesFactory",
     *,
     graph: str | None = None,
     vectors: VectorsByEntity | None = None,
@@ -43,13 +45,13 @@ def load(
     """Read one side of an alignment.
 
     Args:
-        source: An RDF file, a folder of them or several of either; the URL of a SPARQL endpoint; an `rdflib.Graph`
-            or `Dataset`; a `pyoxigraph.Store`; or a PyKEEN `TriplesFactory`.
+        source: An RDF file, a table, a folder of RDF or several of these; the URL of a SPARQL endpoint; a pandas
+            `DataFrame`; an `rdflib.Graph` or `Dataset`; a `pyoxigraph.Store`; or a PyKEEN `TriplesFactory`.
         graph: The named graph to read from an endpoint, a `Dataset` or a `Store`. Without it, an endpoint gives its
             default graph, and the others give all of theirs.
         vectors: By modality and then by IRI or PyKEEN label, vectors to use in place of kgalign's own features.
         name: What messages call the graph.
-        base: The base of relative IRIs, and of PyKEEN labels that are not IRIs.
+        base: The base of relative IRIs, and of ids and PyKEEN labels that are not IRIs.
         choices: What to read differently, and which entities to link.
         images: A folder that holds the images. It turns downloads off.
         downloads: How images are fetched; None fetches none.
@@ -74,17 +76,23 @@ def load(
         for role, iri in (("graph name", graph), ("base", base)):
             if iri is not None and not is_valid(iri):
                 raise InputError(f"The {role} {iri!r} is not a valid absolute IRI.")
-        triples = _triples(source, graph, base)
         called = name or f"the {type(source).__name__}" + (f" ({graph})" if graph else "")
-        loaded = loading.from_triples(
-            triples, source=called, base=base, choices=choices, images=images, downloads=downloads
-        )
+        options: dict[str, Any] = {"base": base, "choices": choices, "images": images, "downloads": downloads}
+        if _is_frame(source) and not graph:
+            loaded = loading.from_frame(source, source=called, **options)
+        else:
+            loaded = loading.from_triples(_triples(source, graph, base), source=called, **options)
     loaded = replace(loaded, source=name or loaded.source)
     return _with_vectors(loaded, vectors, base or "") if vectors else loaded
 
 
 def _are_paths(parts: Sequence[object]) -> bool:
     return all(isinstance(part, str | Path) for part in parts)
+
+
+def _is_frame(source: object) -> bool:
+    """Whoever holds a data frame has imported pandas, and nobody else should wait for it."""
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
 
 
 def _triples(source: object, graph: str | None, base: str | None) -> Iterable[ox.Quad | PlainTriple]:
@@ -108,8 +116,8 @@ def _triples(source: object, graph: str | None, base: str | None) -> Iterable[ox
     if is_factory(source):
         return triples_of(source, base)
     raise InputError(
-        f"Cannot load a {type(source).__name__}. Give paths, an endpoint's URL, an rdflib Graph or Dataset, "
-        "a pyoxigraph Store or a PyKEEN TriplesFactory."
+        f"Cannot load a {type(source).__name__}. Give paths, an endpoint's URL, a DataFrame, an rdflib Graph or "
+        "Dataset, a pyoxigraph Store or a PyKEEN TriplesFactory."
     )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from kgalign.errors import InputError
 from kgalign.graph import Floats, Literal
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.read.rdf.faults import refusal
+from kgalign_adapters.read.faults import refusal
 from kgalign_adapters.read.rdf.literals import typed_literal
 from kgalign_adapters.research.benchmark import Benchmark, Pairs, Side, Split, benchmark_of
 from kgalign_adapters.research.pickles import read_vectors

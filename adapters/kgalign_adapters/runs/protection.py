@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kgalign.errors import InputError
 from kgalign.graph import Graph
-from kgalign_adapters.read.rdf.files import digest
+from kgalign_adapters.read.streams import digest
 from kgalign_adapters.runs import layout
 
 Inputs = Mapping[str, str]

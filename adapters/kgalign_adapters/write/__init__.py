@@ -93,4 +93,7 @@ def _format_of(target: str | Path) -> Callable[[LinkSet], str]:
     for extension, serialise in FORMATS.items():
         if str(target).lower().endswith(extension):
             return serialise
-    raise InputError(f"Cannot tell which format to write {target} in. End its name with one of {', '.join(FORMATS)}.")
+    raise InputError(
+        f"Cannot tell which format to write {target} in. End its name with one of {', '.join(FORMATS)}. "
+        "A table's own rows are written by export --table."
+    )

@@ -10,7 +10,7 @@ from kgalign.errors import InputError
 from kgalign.known import IriPair
 from kgalign.progress import Progress, silent
 from kgalign_adapters.runs.protection import inputs_of, protect
-from kgalign_adapters.write import shows_details, write_links
+from kgalign_adapters.write import check_place, shows_details, write_bytes, write_links
 from kgalign_adapters.write.details import details_of
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
 from kgalign_adapters.write.stores.connections import Target
@@ -114,6 +114,28 @@ def to_dataframe(alignment: Alignment, *, threshold: float | None = None) -> "pa
     import pandas
 
     return pandas.DataFrame(links_of(alignment, threshold), columns=list(Link._fields)).astype({"confidence": float})
+
+
+def to_table(alignment: Alignment, *, threshold: float | None = None, side: int | None = None) -> "pandas.DataFrame":
+    """A table's own rows, with `match_iri`, `match_name` and `match_confidence` added.
+
+    Args:
+        side: 1 or 2, where both are tables. Without it, the first table is taken.
+    """
+    from kgalign_adapters.write.own_rows import linked_rows
+
+    return linked_rows(alignment, links_of(alignment, threshold), side)
+
+
+def save_table(
+    alignment: Alignment, path: str | Path, *, threshold: float | None = None, side: int | None = None
+) -> None:
+    """Write `to_table` to a .csv, .tsv, .xlsx or .parquet file, with no cell that a spreadsheet would run."""
+    from kgalign_adapters.write.own_rows import serialised
+
+    protect(Path(path), inputs_of(alignment.graphs))
+    check_place(path)
+    write_bytes(serialised(to_table(alignment, threshold=threshold, side=side), path), path)
 
 
 def links_of(alignment: Alignment, threshold: float | None) -> list[Link]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.known import IriPair
+from kgalign_adapters.read.formats import SYNTAXES, WORKBOOKS
 from kgalign_adapters.read.link_files.oaei import is_alignment, read_alignment
 from kgalign_adapters.read.link_files.rdf import read_rdf_links
 from kgalign_adapters.read.link_files.spelling import pair_in
 from kgalign_adapters.read.link_files.sssom import is_sssom, read_sssom
 from kgalign_adapters.read.link_files.tables import read_text_table
 from kgalign_adapters.read.link_files.verdicts import Claim, Verdict
-from kgalign_adapters.read.rdf.files import SYNTAXES, extension
+from kgalign_adapters.read.streams import extension, is_archive, members
 from kgalign_adapters.read.text import read_text
 
 
@@ -52,7 +53,22 @@ def read_pairs(path: str | Path, *graphs: Graph) -> KnownPairs:
 
 
 def _claims(path: Path, graphs: Sequence[Graph]) -> list[Claim]:
+    if is_archive(path):
+        inside = [member for member in members(path) if not member.name.startswith(".")]
+        if len(inside) != 1:
+            raise InputError(f"{path} holds {len(inside):,} files. Unpack the one with the links.")
+        path = inside[0]
     if extension(path) in SYNTAXES:
         return read_alignment(path) if is_alignment(path) else read_rdf_links(path)
-    text = read_text(path)
+    text = _as_tsv(path) if extension(path) in (*WORKBOOKS, ".parquet") else read_text(path)
     return read_sssom(path, text) if is_sssom(text) else read_text_table(path, text, graphs)
+
+
+def _as_tsv(path: Path) -> str:
+    """A workbook's largest sheet or a Parquet table, a line for each row."""
+    from kgalign_adapters.read.tables.cells import as_text
+    from kgalign_adapters.read.tables.sources import read_sheet, read_table
+
+    is_sheet = extension(path) in WORKBOOKS
+    rows = read_sheet(path)[0] if is_sheet else read_table(path).rows
+    return str(rows.apply(as_text).to_csv(sep="\t", header=not is_sheet, index=False, lineterminator="\n"))

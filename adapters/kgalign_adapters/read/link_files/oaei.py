@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 from pyoxigraph import RdfFormat
 
 from kgalign.errors import InputError
+from kgalign_adapters.read.formats import syntax_of
 from kgalign_adapters.read.link_files.verdicts import Claim, Verdict, verdict_of
-from kgalign_adapters.read.rdf.files import opened, syntax_of
-from kgalign_adapters.read.rdf.xml_guard import check_xml
+from kgalign_adapters.read.rdf.xml import check_xml, in_utf8
+from kgalign_adapters.read.streams import opened
 
 _EQUIVALENCE = ("", "fr.inrialpes.exmo.align.impl.rel.EquivRelation")
 
@@ -37,7 +38,7 @@ def _root(path: Path) -> ElementTree.Element:
     holder = ElementTree.Element("document")
     with opened(path) as stream:
         try:
-            holder.append(ElementTree.parse(stream).getroot())
+            holder.append(ElementTree.fromstringlist(list(in_utf8(stream, path))))
         except ElementTree.ParseError as error:
             raise InputError(f"Cannot read {path}: {error}.") from error
     return holder

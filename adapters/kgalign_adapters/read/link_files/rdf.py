@@ -6,8 +6,8 @@ from kgalign.errors import InputError
 from kgalign_adapters.iris import guessed_base, shorten
 from kgalign_adapters.read.link_files.verdicts import DIFFERENCE, IDENTITY, Claim, Verdict
 from kgalign_adapters.read.rdf.collector import Collector
-from kgalign_adapters.read.rdf.files import digest
 from kgalign_adapters.read.rdf.parsing import parse_file
+from kgalign_adapters.read.streams import digest
 
 
 def read_rdf_links(path: Path) -> list[Claim]:

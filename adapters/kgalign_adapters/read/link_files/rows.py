@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from io import StringIO
 from pathlib import Path
 
+from kgalign_adapters.read.faults import refusal
 from kgalign_adapters.read.link_files.verdicts import Row
-from kgalign_adapters.read.rdf.faults import refusal
 
-IRI = re.compile(r"[A-Za-z][A-Za-z0-9+._-]*:\S.*")
+IRI = re.compile(r"[A-Za-z][A-Za-z0-9+._-]*:\S.*|:\w.*")
 
 
 def delimited_rows(path: Path, text: str, delimiter: str, first_line: int = 1) -> Iterator[Row]:

@@ -10,10 +10,10 @@ import yaml
 
 from kgalign_adapters.iris import PREFIXES
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.faults import refusal
 from kgalign_adapters.read.link_files.rows import delimited_rows
 from kgalign_adapters.read.link_files.verdicts import PREDICATES, Claim, Row, Verdict, judge, verdict_columns
-from kgalign_adapters.read.rdf.faults import refusal
-from kgalign_adapters.read.rdf.files import opened
+from kgalign_adapters.read.streams import opened
 
 _HEADER = re.compile(r'^(?!"?#)(?=.*\bsubject.id\b)(?=.*\bobject.id\b).*', re.MULTILINE | re.IGNORECASE)
 _SLOT = re.compile(

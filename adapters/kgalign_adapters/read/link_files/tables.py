@@ -15,10 +15,10 @@ from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign_adapters.iris import expand
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.faults import refusal
 from kgalign_adapters.read.link_files.rows import IRI, delimited_rows
 from kgalign_adapters.read.link_files.spelling import pair_in, spelled_out
 from kgalign_adapters.read.link_files.verdicts import PREDICATES, Claim, Row, Verdict, judge, verdict_columns
-from kgalign_adapters.read.rdf.faults import refusal
 
 _DELIMITERS = "\t;,| "
 _BRACKETED = re.compile(r'(?<![^\s,;|])<(\w+:[^<>"\t\r\n]*)>')
@@ -34,11 +34,11 @@ def read_text_table(path: Path, text: str, graphs: Sequence[Graph]) -> list[Clai
     rows = list(delimited_rows(path, text, delimiter))
     return [
         Claim(spelled_out(left, prefixes), spelled_out(right, prefixes), verdict)
-        for left, right, verdict in read_rows(path, rows, graphs, delimiter)
+        for left, right, verdict in _claims(path, rows, graphs, delimiter)
     ]
 
 
-def read_rows(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter: str = "\t") -> list[Claim]:
+def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter: str) -> list[Claim]:
     """What `rows` claim. Where a side is a table, the first two columns may hold its ids in place of IRIs."""
     if not rows:
         return []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kgalign_adapters.iris import expand
 from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.read.rdf.faults import refusal
+from kgalign_adapters.read.faults import refusal
 
 
 class Verdict(Enum):

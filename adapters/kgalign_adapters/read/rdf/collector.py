@@ -35,30 +35,39 @@ class PlainTriple(NamedTuple):
 
 
 class Collector:
-    """The triples of one or more documents."""
+    """The triples of one or more documents, and the prefixes that they declare."""
 
     def __init__(self) -> None:
         self.terms: list[Term] = []
+        self.prefixes: dict[str, str] = {}
+        self._ended: list[array[int]] = []
         self._numbers = array("i")
+        self._first_term = 0
         self._compact_at = _COMPACT_FROM
-        self._documents = count()
 
     def document(self, base: str) -> "Document":
         """Start a document, which ends the one before. `base` resolves the IRIs that are still relative."""
-        return Document(self, base, f"_:{next(self._documents)}.")
+        self._ended.append(self._numbers)
+        self._numbers, self._first_term = array("i"), len(self.terms)
+        return Document(self, base, f"_:{len(self._ended)}.")
+
+    def discard_document(self) -> None:
+        del self.terms[self._first_term :], self._numbers[:]
+
+    def add_numbered(self, terms: Iterable[Term], triples: Ints) -> None:
+        """Take in, between documents, (n, 3) places in `terms`."""
+        self._ended.append(array("i", (triples + len(self.terms)).astype(np.intc).tobytes()))
+        self.terms += terms
 
     def extend(self, numbers: list[int]) -> None:
         """Take in triples as a flat list of places in `terms`."""
         self._numbers.fromlist(numbers)
         if len(self._numbers) > self._compact_at:
-            self._numbers = array("i", distinct_rows(self._rows()).astype(np.intc).tobytes())
+            self._numbers = array("i", distinct_rows(_rows([self._numbers])).astype(np.intc).tobytes())
             self._compact_at = max(_COMPACT_FROM, 2 * len(self._numbers))
 
     def statements(self) -> Statements:
-        return canonical(self.terms, self._rows())
-
-    def _rows(self) -> Ints:
-        return np.array(self._numbers, np.int64).reshape(-1, 3)
+        return canonical(self.terms, _rows([*self._ended, self._numbers]))
 
 
 class Document:
@@ -86,6 +95,10 @@ class Document:
             number.default_factory = count(len(terms)).__next__
             raise
         self._collector.extend(numbers)
+
+
+def _rows(parts: Sequence["array[int]"]) -> Ints:
+    return np.concatenate(parts, dtype=np.int64).reshape(-1, 3)
 
 
 def _plain(term: object, blank_prefix: str, base: str) -> Term:

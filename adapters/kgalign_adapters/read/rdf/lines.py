@@ -7,7 +7,7 @@ as one term. That also parses no term twice. Any other block is parsed a line at
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
@@ -17,9 +17,9 @@ import pyoxigraph as ox
 
 from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.faults import TOO_DEEP, TOO_LONG, cause_of, refusal
 from kgalign_adapters.read.rdf.collector import Document
-from kgalign_adapters.read.rdf.faults import TOO_DEEP, TOO_LONG, cause_of, refusal
-from kgalign_adapters.read.rdf.files import blocks
+from kgalign_adapters.read.streams import blocks
 
 _START = rb"^(<[^>]{0,2000}+>|_:[^ \t<]{0,200}+)[ \t](<[^>]{0,2000}+>)[ \t](.*)"
 _TRIPLE = re.compile(_START + rb"[ \t]\.\r?$", re.MULTILINE)
@@ -121,6 +121,28 @@ def _is_statement(line: bytes) -> bool:
 def _has_unclosed_iri(quad: ox.Quad) -> bool:
     last = quad.object.datatype if isinstance(quad.object, ox.Literal) else quad.object
     return any(isinstance(term, ox.NamedNode) and " <" in term.value for term in (quad.subject, quad.predicate, last))
+
+
+def are_damaged_triples(bad_lines: Sequence[BadLine]) -> bool:
+    """Whether the bad lines of a Turtle file are N-Triples gone wrong, and none is a part of other Turtle."""
+    numbers = {line.number for line in bad_lines}
+    statement = ""
+    for line in bad_lines:
+        follows = line.number - 1 in numbers
+        if not (follows or line.text.startswith(("<", "_:"))) or line.text.endswith((";", ",")):
+            return False
+        statement = f"{statement}\n{line.text}" if follows and not statement.endswith(".") else line.text
+        if _is_turtle(statement):
+            return False
+    return True
+
+
+def _is_turtle(text: str) -> bool:
+    try:
+        list(ox.parse(text, ox.RdfFormat.TRIG, base_iri="http://base.invalid/"))
+    except SyntaxError:
+        return False
+    return True
 
 
 def describe(bad_lines: list[BadLine]) -> str:

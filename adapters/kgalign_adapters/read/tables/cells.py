@@ -1,0 +1,44 @@
+"""A table's cells as text, whatever types its source gave them."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N")
+
+
+def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
+    """Each cell as a person would type it. A missing one is empty, and the items of a list are parted by bars."""
+    if isinstance(column.dtype, pd.StringDtype) or pd.api.types.is_integer_dtype(column.dtype):
+        return column.astype("str").fillna("")
+    if column.dtype.name.lower() == "float32":
+        column = column.astype("str").astype(float)  # 1.82, not 1.8200000524520874
+    return pd.Series(list(map(cell_text, column.tolist())), column.index, "str")
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        is_whole = value.is_integer() and abs(value) < 2**53
+        return "" if value != value else str(int(value)) if is_whole else f"{value:.15g}"
+    if isinstance(value, list | tuple | np.ndarray):
+        return "|".join(map(cell_text, value))
+    if value is None or value is pd.NA or value is pd.NaT or isinstance(value, bytes):
+        return ""
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def tidied(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """Without what no reader sees: outer spaces, no-break spaces, decomposed accents, a spreadsheet's error values."""
+    foreign = ~texts.str.isascii()
+    if foreign.any():
+        texts = texts.mask(foreign, texts[foreign].str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True))
+    texts = texts.str.strip()
+    return texts.mask(texts.isin(_ERRORS), "")

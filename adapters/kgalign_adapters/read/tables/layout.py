@@ -1,0 +1,86 @@
+"""Finding the table among titles, empty rows and totals."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.tables.cells import as_text
+from kgalign_adapters.read.tables.headings import is_familiar
+
+TOP_ROWS = 40
+_NUMBER = re.compile(r"[-+]?\d[\d.,:/ eE+-]*")
+_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|somme|suma|totaal|итого|合計|合计)\W*", re.I)
+
+
+class Table(NamedTuple):
+    """`rows` has the user's headings, made distinct, and the source's own types. `notes` tell what was left out."""
+
+    rows: pd.DataFrame
+    notes: list[str]
+
+
+def header_place(top: Sequence[Sequence[str]]) -> int:
+    """Which of the first rows is the header or, where there is none, the first of data. Titles are narrower."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in top]
+    widths = sorted(len(cells) for cells in filled if cells)
+    usual = widths[3 * len(widths) // 4] if widths else 0
+    wide = [place for place, cells in enumerate(filled) if 2 * len(cells) > usual]
+    headers = [
+        place
+        for place in wide
+        if any(map(is_familiar, filled[place])) and (place == wide[0] or not any(map(_NUMBER.fullmatch, filled[place])))
+    ]
+    if headers:  # a line such as "Title: Artists" may come before the header, and a cell such as "Name" after it
+        return max(headers, key=lambda place: sum(map(is_familiar, filled[place])))
+    return next((place for place in wide if len(filled[place]) >= usual - 1), 0)
+
+
+def table_in(grid: pd.DataFrame) -> Table:
+    """The table in a sheet of cells, whose index is their row numbers."""
+    texts = grid.apply(lambda column: as_text(column).str.strip())
+    used = (texts != "").any(axis=1)
+    if not used.any():
+        return Table(pd.DataFrame(), [])
+    top = texts[used].head(TOP_ROWS)
+    place = header_place(top.to_numpy().tolist())
+    start, header, notes = top.index[place], top.iloc[place], []
+    if place:
+        title = " ".join(filter(None, top.iloc[0]))
+        notes.append(f"The table starts in row {start}. What is above it is left out: {excerpt(title, 60)!r}.")
+    if _is_data(header.tolist()):
+        notes.append(f"Row {start} looks like data and not like a header, so the columns are known by their numbers.")
+        header, used = header.map(lambda _: ""), used & (texts.index >= start)
+    else:
+        used &= (texts.index > start) & ~(texts == header).all(axis=1)
+    while used.any() and _is_footer(texts.loc[last := used[used].index[-1]].tolist()):
+        notes.append(f"Row {last} is a total or a footer, and is left out.")
+        used[last] = False
+    columns = (header != "") | (texts[used] != "").any()
+    rows = grid.loc[used, columns]
+    return Table(rows.set_axis(distinct_headings(header[columns].tolist()), axis=1), notes)
+
+
+def distinct_headings(headings: Sequence[str]) -> list[str]:
+    """An empty heading becomes `column 3`, and a repeated one `name 2`."""
+    distinct: list[str] = []
+    for number, heading in enumerate(headings, 1):
+        stem = name = heading or f"column {number}"
+        repeats = 1
+        while name in distinct:
+            repeats += 1
+            name = f"{stem} {repeats}"
+        distinct.append(name)
+    return distinct
+
+
+def _is_data(cells: Sequence[str]) -> bool:
+    return not any(map(is_familiar, cells)) and any(map(_NUMBER.fullmatch, cells))
+
+
+def _is_footer(cells: Sequence[str]) -> bool:
+    first, *others = filter(None, cells)
+    is_total = bool(_TOTAL.fullmatch(first)) and len(cells) > 1 and all(map(_NUMBER.fullmatch, others))
+    return is_total or (first == "```" and not others)

@@ -1,0 +1,92 @@
+"""A table's own rows, with what each was linked to."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from kgalign.alignment import Alignment, Link
+from kgalign.errors import InputError
+from kgalign_adapters.iris import valid_iri
+from kgalign_adapters.read.tables.cells import as_text
+from kgalign_adapters.write import STANDARD_OUTPUT
+from kgalign_adapters.write.details import best_names
+from kgalign_adapters.write.spreadsheets import inert
+
+_ADDED = ("match_iri", "match_name", "match_confidence")
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 2**20 - 1, 2**14, 2**15 - 1
+
+
+def linked_rows(alignment: Alignment, links: Sequence[Link], side: int | None) -> pd.DataFrame:
+    """The rows of the table on `side` (1 or 2), or else of the first table. One with several partners is repeated."""
+    tables = [number for number, graph in enumerate(alignment.graphs, 1) if graph.table and side in (None, number)]
+    if not tables:
+        graphs = [graph.source for number, graph in enumerate(alignment.graphs, 1) if side in (None, number)]
+        raise InputError(f"There are no rows to give back, as no table was read from {' or '.join(graphs)}.")
+    own, other = alignment.graphs if tables[0] == 1 else alignment.graphs[::-1]
+    pairs = [link if tables[0] == 1 else Link(link.right, link.left, link.confidence) for link in links]
+    shared = (alignment.left.nodes[node] for node in alignment.anchors[:, 0].tolist())
+    pairs += [Link(iri, iri, 1.0) for iri in shared]
+
+    rows = pd.read_parquet(BytesIO(own.table))
+    partners = [pair.right for pair in pairs]
+    columns = (
+        pd.array(list(map(valid_iri, partners)), "str"),
+        pd.array(best_names(other, partners), "str"),
+        pd.array([round(pair.confidence, 6) for pair in pairs], "Float64"),
+    )
+    added = pd.DataFrame(
+        dict(zip(_free_headings(rows), columns, strict=True)), pd.Index([pair.left for pair in pairs], "str")
+    )
+    return rows.merge(added, how="left", left_index=True, right_index=True).reset_index(drop=True)
+
+
+def serialised(rows: pd.DataFrame, target: str | Path) -> bytes:
+    """`rows` in the format of `target`'s extension, with no cell that a spreadsheet would run."""
+    extension, file = ".csv" if str(target) == STANDARD_OUTPUT else Path(target).suffix.lower(), BytesIO()
+    if extension == ".parquet":
+        rows.to_parquet(file, index=False)
+    elif extension == ".xlsx":
+        fitted = _fit_for_a_sheet(rows, target)
+        with pd.ExcelWriter(file, engine="xlsxwriter") as book:
+            sheet = book.book.add_worksheet("Sheet1")
+            sheet.add_write_handler(str, _write_text)
+            fitted.to_excel(book, sheet_name=sheet.name, index=False, freeze_panes=(1, 0))
+    elif extension in (".csv", ".tsv"):
+        texts = rows.apply(as_text).map(inert).rename(columns=inert)
+        separator = "," if extension == ".csv" else "\t"
+        encoding = "utf-8" if str(target) == STANDARD_OUTPUT else "utf-8-sig"  # Excel tells UTF-8 by the mark alone
+        texts.to_csv(file, sep=separator, index=False, encoding=encoding, lineterminator="\r\n")
+    else:
+        raise InputError(f"Cannot write a table to {target}. End its name with .csv, .tsv, .xlsx or .parquet.")
+    return file.getvalue()
+
+
+def _free_headings(rows: pd.DataFrame) -> list[str]:
+    """A table that was exported before keeps those columns, as someone may have edited them."""
+    headings, number = list(_ADDED), 1
+    while rows.columns.isin(headings).any():
+        number += 1
+        headings = [f"{heading}_{number}" for heading in _ADDED]
+    return headings
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: object) -> int:
+    """Left to itself, the writer would make formulas and hyperlinks of some texts."""
+    return int(sheet.write_string(row, column, text, *style)) if text else 0
+
+
+def _fit_for_a_sheet(rows: pd.DataFrame, target: str | Path) -> pd.DataFrame:
+    """What a sheet would change goes in as text: long integers, and times with a zone."""
+    texts = rows.apply(as_text)
+    longest = max(texts[heading].str.len().max() for heading in texts)
+    if len(rows) > _SHEET_ROWS or len(rows.columns) > _SHEET_COLUMNS or longest > _CELL_LENGTH:
+        raise InputError(f"The table, or one of its cells, is too large for {target}. Write .csv or .parquet.")
+    fitted = rows.copy()
+    for heading, column in rows.items():
+        is_long = pd.api.types.is_integer_dtype(column.dtype) and texts[heading].str.len().max() > 15
+        if is_long or isinstance(column.dtype, pd.DatetimeTZDtype):
+            fitted[heading] = texts[heading]
+    return fitted

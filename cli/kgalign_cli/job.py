@@ -78,7 +78,7 @@ class Job:
     def run(self) -> None:
         previous = Run(self.previous) if self.previous else None
         carried = previous.decisions() if previous else []
-        self._check_paths(previous)
+        self._check_files(previous)
         with workspace(self.folder) as space, _resuming_advice(space), self._cluster() as spread:
             own = read_decisions(space.folder)
             with console.progress_display() as progress:
@@ -96,15 +96,15 @@ class Job:
                 remember_output(run, self.output)
         summarise(run, notes=notes, output=self.output)
 
-    def _check_paths(self, previous: Run | None) -> None:
+    def _check_files(self, previous: Run | None) -> None:
         sides = side_paths(self.sources, self.options)
         graphs = [path for paths in sides for path in paths]
-        if self.seeds and not any(map(has_table, sides)):  # a table's ids can be told only once it is read
-            read_pairs(self.seeds)
         if self.folder:
             check_folder(self.folder, overwrite=self.overwrite)
         earlier = inputs_of(previous.proposed.graphs) if previous else {}
         check_outputs(self.output, self.folder, graphs=graphs, others=earlier | self._other_files())
+        if self.seeds and not any(map(has_table, sides)):  # a table's ids can be told only once it is read
+            read_pairs(self.seeds)
 
     def _other_files(self) -> dict[str, str]:
         """The inputs besides the graphs."""

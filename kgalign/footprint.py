@@ -11,6 +11,7 @@ import torch
 
 from kgalign.errors import InputError
 from kgalign.graph import Graph
+from kgalign.numerics.devices import free_memory
 from kgalign.settings import Settings
 
 _GIGABYTE = 2**30
@@ -23,7 +24,7 @@ _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/mem
 
 
 def check_room(graphs: tuple[Graph, Graph], settings: Settings, device: torch.device) -> None:
-    """Raise an InputError if the job needs more memory than the machine or its card has."""
+    """Raise an InputError if the job needs more memory than the machine has, or than is free on its card."""
     size = " and ".join(f"{len(graph):,}" for graph in graphs)
     needed, room = memory(graphs, settings), settings.memory_limit * _GIGABYTE or _machine_memory()
     if needed > room:
@@ -32,12 +33,12 @@ def check_room(graphs: tuple[Graph, Graph], settings: Settings, device: torch.de
             f"{room / _GIGABYTE:.1f} GB. Use a larger machine, leave something out with --without, or align the graphs "
             "in parts. To try anyway, raise the setting memory_limit."
         )
-    if device.type == "cuda":
-        needed, (_, room) = _vectors(graphs, settings, copies=3), torch.cuda.mem_get_info(device)
+    if device.type != "cpu":
+        needed, room = _vectors(graphs, settings, copies=3), free_memory(device)
         if needed > room:
             raise InputError(
                 f"Aligning {size} nodes takes about {needed / _GIGABYTE:.1f} GB on the GPU, and it has "
-                f"{room / _GIGABYTE:.1f} GB. Pass --device cpu."
+                f"{room / _GIGABYTE:.1f} GB free. Pass --device cpu."
             )
 
 

@@ -27,13 +27,13 @@ _CONNECT_SECONDS = 10
 def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
     """A `map` for `align`. `address` is the head node's HOST:PORT, or "auto" on one of the cluster's machines.
 
-    A task takes a core and, unless `device` is "cpu", a GPU if the cluster has any.
+    A task takes a core. One that encodes also takes a GPU, if the cluster has any and `device` is not "cpu".
     """
     if not find_spec("ray"):
         raise InputError("Ray is not installed. Install kgalign with its ray extra: pip install '.[ray]'.")
     import ray
 
-    from kgalign.numerics.spreading import ahead
+    from kgalign.numerics.spreading import GpuJob, ahead
 
     if ray.is_initialized():
         raise InputError("This process is connected to Ray already. Call ray.shutdown() first.")
@@ -44,10 +44,11 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
     except (OSError, RuntimeError) as error:
         raise InputError(f"Cannot join the Ray cluster at {address}: {_first_line(error)}.") from error
     gpus = int(device != "cpu" and ray.cluster_resources().get("GPU", 0) > 0)
-    remote = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0, scheduling_strategy="SPREAD")
-    task: Any = remote(_call)
+    remote = ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=0, scheduling_strategy="SPREAD")
+    call: Any = remote(_call)
 
     def spread(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterator[Result]:
+        task = call.options(num_gpus=gpus if isinstance(function, GpuJob) else 0)
         shared, own = ray.put(function), version("kgalign")
         waiting = _WAITING_PER_CORE * int(ray.cluster_resources().get("CPU", 1))
         try:

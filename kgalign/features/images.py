@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 from PIL import Image, ImageChops, ImageOps
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from kgalign.features.cache import Halves, VectorCache, digest, model_identity
-from kgalign.features.pretrained import load_model, mean_by_node
+from kgalign.features.cache import Halves, VectorCache, digest
+from kgalign.features.pretrained import Pretrained, downloaded_first, find_model, load_model, mean_by_node
 from kgalign.graph import Floats, Graph, MissingImage, Vectors
-from kgalign.numerics.devices import batch_size, choose_device, half_precision
+from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
-from kgalign.numerics.spreading import Spread, on_threads
+from kgalign.numerics.spreading import GpuJob, Spread, on_threads
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 
@@ -85,8 +85,8 @@ class ImageEncoder:
 
     def __init__(self, settings: Settings, progress: Progress, spread: Spread) -> None:
         self.settings, self.progress, self.spread = settings, progress, spread
-        identity = model_identity(settings.image_model)
-        self.cache = VectorCache(f"image {identity} {settings.image_size} {settings.trim_images}")
+        self.model = find_model("image", settings.image_model, settings.device, progress, spread)
+        self.cache = VectorCache(f"image {self.model.identity} {settings.image_size} {settings.trim_images}")
         self.vectors: dict[bytes, Halves] = {}
         self.loaded = False
 
@@ -94,7 +94,7 @@ class ImageEncoder:
         """For each file, its key in `vectors`."""
         keys: list[bytes | MissingImage] = []
         size = batch_size(choose_device(self.settings.device), _BATCH, _BYTES_PER_PIXEL * self.settings.image_size**2)
-        for encoded in self.spread(partial(_encode, self.settings), _batched(self._new(files, keys), size)):
+        for encoded in self.spread(GpuJob(_encode, self.model, self.settings), _batched(self._new(files, keys), size)):
             self.vectors |= self.cache.put(list(encoded), list(encoded.values()))
         unreadable = MissingImage("not a readable picture")
         return [key if isinstance(key, MissingImage) or key in self.vectors else unreadable for key in keys]
@@ -109,7 +109,8 @@ class ImageEncoder:
             self.vectors |= self.cache.get(list(fresh))
             new = [file for key, file in fresh.items() if key not in self.vectors]
             if new and not self.loaded:  # here, so that a bad model is named before any work is handed out
-                load_model("image", self.settings.image_model, partial(_model, self.settings), self.progress)
+                load = partial(_model, self.model, self.settings.image_size)
+                load_model("image", self.model.name, load, self.progress)
                 self.loaded = True
             yield from new
 
@@ -121,7 +122,7 @@ def _batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 @torch.no_grad()
-def _encode(settings: Settings, files: Sequence[bytes]) -> dict[bytes, Floats]:
+def _encode(model: Pretrained, settings: Settings, files: Sequence[bytes]) -> dict[bytes, Floats]:
     """The vectors of the readable files, by key."""
     squares = {}
     for file in files:
@@ -134,27 +135,36 @@ def _encode(settings: Settings, files: Sequence[bytes]) -> dict[bytes, Floats]:
     device = choose_device(settings.device)
     pixels = torch.from_numpy(np.stack(list(squares.values()))).to(device).permute(0, 3, 1, 2) / 255
     thumbnails = functional.adaptive_avg_pool2d(pixels, _THUMBNAIL).flatten(1) - 0.5
-    vectors = torch.cat([functional.normalize(_model(settings)(pixels)), thumbnails], 1)
+    vectors = torch.cat([functional.normalize(_model(model, settings.image_size)(pixels)), thumbnails], 1)
     return dict(zip(squares, vectors.cpu().numpy(), strict=True))
 
 
 @lru_cache(maxsize=1)
-def _model(settings: Settings) -> Callable[[Tensor], Tensor]:
+def _model(model: Pretrained, size: int) -> Callable[[Tensor], Tensor]:
     """A function from pixels in [0, 1] to the model's pooled last layer, loaded once in each process."""
     from transformers import AutoModel
     from transformers.image_processing_base import ImageProcessingMixin
 
-    name, size, device = settings.image_model, settings.image_size, choose_device(settings.device)
-    model = AutoModel.from_pretrained(name, dtype=torch.float32)
-    tower = getattr(model, "vision_model", model).to(device).eval()
-    config, _ = ImageProcessingMixin.get_image_processor_dict(name)
+    def fetch(loader: Callable[..., Any], **options: object) -> Any:
+        return downloaded_first(partial(loader, model.name, revision=model.revision, **options))
+
+    device = choose_device(model.device)
+    network, report = fetch(AutoModel.from_pretrained, dtype=torch.float32, output_loading_info=True)
+    missing = sorted(report["missing_keys"])  # these were drawn at random
+    if needed := [key for key in missing if not key.startswith("pooler.")]:
+        raise ValueError(f"its files lack {len(needed)} of its weights, such as {needed[0]}")
+    tower = getattr(network, "vision_model", network).to(device).eval()
+    projection = getattr(network, "visual_projection", nn.Identity()).to(device)
+    config, _ = fetch(ImageProcessingMixin.get_image_processor_dict)
     mean, deviation = (torch.tensor(config[key]).view(-1, 1, 1).to(device) for key in ("image_mean", "image_std"))
     resizable = "interpolate_pos_encoding" in inspect.signature(tower.forward).parameters
     options = {"interpolate_pos_encoding": True} if resizable else {}
 
     def encode(pixels: Tensor) -> Tensor:
-        with half_precision(device):
-            pooled: Tensor = tower(pixel_values=(pixels - mean) / deviation, **options).pooler_output
+        with model.autocast(device):
+            output = tower(pixel_values=(pixels - mean) / deviation, **options)
+            # A classifier's checkpoint has no pooler: its head reads the first token.
+            pooled: Tensor = projection(output.last_hidden_state[:, 0] if missing else output.pooler_output)
         return pooled.flatten(1).float()
 
     encode(torch.ones(1, 3, size, size, device=device))  # a model of the wrong kind fails here

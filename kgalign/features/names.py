@@ -1,20 +1,24 @@
 """Names as vectors of a multilingual sentence-transformers model."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 
-from kgalign.features.cache import Halves, VectorCache, digest, model_identity
-from kgalign.features.integers import has_integer_products, use_integers
-from kgalign.features.pretrained import load_model, mean_by_node
+from kgalign.features.cache import Halves, VectorCache, digest
+from kgalign.features.integers import use_integers
+from kgalign.features.pretrained import PINNED, Pretrained, downloaded_first, find_model, load_model, mean_by_node
 from kgalign.graph import Floats, Graph, Vectors
-from kgalign.numerics.devices import batch_size, choose_device, half_precision
+from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
-from kgalign.numerics.spreading import Spread, on_threads
+from kgalign.numerics.spreading import GpuJob, Spread, on_threads
 from kgalign.progress import Progress
-from kgalign.settings import Device, Settings
+from kgalign.settings import Settings
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -24,6 +28,8 @@ _BATCH = 64
 _MAX_TOKENS = 48
 _BYTES_PER_NAME = 2**21
 _FAITHFUL = 0.99
+_E5 = re.compile(r"(?<![a-z0-9])e5[-_](small|base|large)(?!-instruct)", re.IGNORECASE)
+"""These models were trained with a prefix, which their files do not state."""
 _PROBES = ("Lake Victoria", "Symphony No. 9 in D minor", "Gabriel García Márquez", "東京大学", "Волга", "1984")
 
 
@@ -43,14 +49,14 @@ def encode_texts(
     texts: Iterable[str], settings: Settings, progress: Progress, spread: Spread = on_threads
 ) -> dict[str, Halves]:
     """A vector for each text. The model is loaded only if the cache lacks one."""
-    model, device = settings.name_model, settings.device
-    cache = VectorCache(f"name {model_identity(model)}")
+    model = find_model("name", _full_name(settings.name_model), settings.device, progress, spread, _downloads())
+    cache = VectorCache(f"name {model.identity}")
     keys = {text: digest(text.encode(errors="replace")) for text in sorted(set(texts))}
     known = cache.get(list(keys.values()))
     if missing := [text for text, key in keys.items() if key not in known]:
         try:
-            batches = _batches(missing, load_model("name", model, partial(_encoder, model, device), progress))
-            encoded = progress(spread(partial(_encode, model, device), batches), "Encoding names", len(batches))
+            batches = _batches(missing, load_model("name", model.name, partial(_encoder, model), progress))
+            encoded = progress(spread(GpuJob(_encode, model), batches), "Encoding names", len(batches))
             for vectors, batch in zip(encoded, batches, strict=True):
                 known |= cache.put([keys[text] for text in batch], vectors)
         finally:
@@ -58,39 +64,65 @@ def encode_texts(
     return {text: known[key] for text, key in keys.items()}
 
 
+def _full_name(model: str) -> str:
+    """sentence-transformers lets its own models go by their last name."""
+    if "/" in model or Path(model).exists():
+        return model
+    from sentence_transformers.util.misc import ORIGINAL_TRANSFORMER_MODELS
+
+    return model if model.lower() in ORIGINAL_TRANSFORMER_MODELS else f"sentence-transformers/{model}"
+
+
+def _downloads() -> str | None:
+    return os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+
+
 def _batches(texts: list[str], encoder: "SentenceTransformer") -> list[list[str]]:
     """Texts of one token count go together, and so have no padding to pay for."""
     size = batch_size(encoder.device, _BATCH, _BYTES_PER_NAME)
     starts = range(0, len(texts), size)
-    tokens = torch.cat([encoder.preprocess(texts[start : start + size])["attention_mask"].sum(1) for start in starts])
-    ordered = [texts[index] for index in tokens.argsort(stable=True).tolist()]
-    return [ordered[start : start + size] for start in starts]
+    masks = [encoder.preprocess(texts[start : start + size]).get("attention_mask") for start in starts]
+    if masks[0] is not None:  # static embeddings are never padded
+        tokens = torch.cat([mask.sum(1) for mask in masks if mask is not None])
+        texts = [texts[index] for index in tokens.argsort(stable=True).tolist()]
+    return [texts[start : start + size] for start in starts]
 
 
-def _encode(model: str, device: Device, texts: Sequence[str]) -> Floats:
-    return _vectors(_encoder(model, device), texts)
+def _encode(model: Pretrained, texts: Sequence[str]) -> Floats:
+    return _vectors(model, _encoder(model), texts)
 
 
 @lru_cache(maxsize=1)
-def _encoder(model: str, wanted: Device) -> "SentenceTransformer":
-    """Loaded once in each process. On a CPU it works in integers, unless that bends this model's vectors."""
-    from sentence_transformers import SentenceTransformer
-
-    device = choose_device(wanted)
-
-    def load() -> SentenceTransformer:
-        encoder = SentenceTransformer(model, device=str(device)).float()
-        encoder.max_seq_length = min(encoder.max_seq_length or _MAX_TOKENS, _MAX_TOKENS)
-        return encoder
-
-    encoder = load()
-    exact = _vectors(encoder, _PROBES)
-    if not has_integer_products(device):
+def _encoder(model: Pretrained) -> "SentenceTransformer":
+    """Loaded once in each process. It works in integers only if that does not bend this model's vectors."""
+    encoder = _load(model)
+    exact = _vectors(model, encoder, _PROBES)
+    # Weights that a checkpoint lacks are drawn at random, and sentence-transformers does not tell.
+    if model.name not in PINNED and not np.allclose(_vectors(model, _load(model), _PROBES), exact, atol=1e-4):
+        raise ValueError("its files lack some of its weights, so its vectors change from load to load")
+    if model.precision != "int8":
         return encoder
     use_integers(encoder)
-    return encoder if (_vectors(encoder, _PROBES) * exact).sum(1).min() >= _FAITHFUL else load()
+    return encoder if (_vectors(model, encoder, _PROBES) * exact).sum(1).min() >= _FAITHFUL else _load(model)
 
 
-def _vectors(encoder: "SentenceTransformer", texts: Sequence[str]) -> Floats:
-    with half_precision(encoder.device):
-        return encoder.encode(list(texts), batch_size=len(texts), normalize_embeddings=True, show_progress_bar=False)
+def _load(model: Pretrained) -> "SentenceTransformer":
+    from huggingface_hub import try_to_load_from_cache
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+
+    load = partial(SentenceTransformer, model.name, revision=model.revision, device=str(choose_device(model.device)))
+    # Without its list of modules, a partly downloaded model would load all the same, with another pooling.
+    modules = model.revision and try_to_load_from_cache(model.name, "modules.json", _downloads(), model.revision)
+    encoder = (downloaded_first(load) if isinstance(modules, str) else load()).float()
+    if not isinstance(encoder[0], StaticEmbedding):
+        encoder.max_seq_length = min(encoder.max_seq_length or _MAX_TOKENS, _MAX_TOKENS)
+    return encoder
+
+
+def _vectors(model: Pretrained, encoder: "SentenceTransformer", texts: Sequence[str]) -> Floats:
+    prompt = "query: " if _E5.search(Path(model.name).name) else None
+    with model.autocast(encoder.device):
+        return encoder.encode(
+            list(texts), prompt=prompt, batch_size=len(texts), normalize_embeddings=True, show_progress_bar=False
+        )

@@ -12,6 +12,7 @@ from kgalign.graph import Floats, Ints, Mask
 from kgalign.meaformer.model import MEAformer
 from kgalign.meaformer.training import Lesson, train
 from kgalign.numerics import storage
+from kgalign.numerics.devices import device_notes
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 
@@ -34,7 +35,7 @@ class Learner:
         inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
         self.model = MEAformer(inputs, settings).to(device) if inputs else None
         self.directions = self.lengths = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
-        self.notes: list[str] = []
+        self.notes = device_notes(settings.device)
         self.seconds = 0.0
 
     @property

@@ -13,6 +13,7 @@ from kgalign.meaformer.adam import Adam
 from kgalign.meaformer.model import MEAformer
 from kgalign.meaformer.probation import Probation
 from kgalign.meaformer.replay import HardNegatives
+from kgalign.numerics.devices import seed_torch
 from kgalign.numerics.neighbours import block_rows
 from kgalign.progress import Progress, silent
 from kgalign.settings import Settings
@@ -95,7 +96,7 @@ class Phase:
     def _train_epoch(self, stage: str, progress: Progress) -> None:
         """One pass over the pairs, in an order that depends on the seed and the epoch alone."""
         settings, pairs = self.settings, self._pairs()
-        torch.manual_seed(settings.random_seed * 100_003 + self.epoch)
+        seed_torch(self.model.device, settings.random_seed * 100_003 + self.epoch)
         steps = pairs[torch.randperm(len(pairs))].split(settings.batch_size * settings.accumulation)
         self.model.train()
         for index, step in enumerate(progress(steps, stage)):

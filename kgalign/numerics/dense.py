@@ -16,6 +16,8 @@ warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", UserWa
 
 def dot_products(left: Tensor, right: Tensor, pairs: Pairs) -> Floats:
     """`left @ right.T` at `pairs` only."""
+    if not len(pairs):  # cuSPARSE takes no empty pattern
+        return np.zeros(0, np.float32)
     pointers, columns, _ = _tensors(pairs.pattern, left.device)
     at = torch.sparse_csr_tensor(pointers, columns, left.new_zeros(len(pairs)), pairs.shape, check_invariants=False)
     products: Floats = torch.sparse.sampled_addmm(at, left, right.T, out=at).values().cpu().numpy()

@@ -1,5 +1,6 @@
 """Nearest neighbours between two sets of vectors, a block of rows at a time."""
 
+import sys
 from functools import partial
 from typing import NamedTuple
 
@@ -54,6 +55,8 @@ def nearest_both_ways(
 
 
 def _needs_index(left: Tensor, right: Tensor) -> bool:
+    if sys.platform == "darwin":  # there, FAISS and torch each bring an OpenMP runtime, and the two clash
+        return False
     is_large = len(left) * len(right) > EXACT_UP_TO * (len(left) + len(right))
     return is_large and left.device.type == "cpu" and left.shape[1] > 0
 

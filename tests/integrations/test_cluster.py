@@ -12,6 +12,7 @@ import torch
 
 from kgalign import InputError, Settings, align
 from kgalign.numerics import neighbours
+from kgalign.numerics.spreading import GpuJob
 from kgalign_adapters import load, open_run, ray_cluster
 from kgalign_cli.main import main
 
@@ -30,7 +31,7 @@ def cluster():
         patch.setattr(Node, "start_api_server", lambda *_, **__: None)
         nodes = Cluster()
         for _ in range(2):
-            nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
+            nodes.add_node(num_cpus=1, num_gpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
         yield nodes
         nodes.shutdown()
 
@@ -61,6 +62,17 @@ def test_both_nodes_work_and_a_failure_is_named(cluster, tmp_path):
             list(spread(Path.read_text, [Path("/no/such/model")]))
 
 
+@pytest.mark.parametrize(("device", "reserved"), [("auto", 1), ("cpu", 0)])
+def test_only_encoding_reserves_a_gpu(cluster, device, reserved):
+    import ray  # only once the fixture has set its environment
+
+    def gpus(_):
+        return len(ray.get_gpu_ids())
+
+    with ray_cluster(cluster.address, device) as spread:
+        assert [*spread(gpus, [None]), *spread(GpuJob(gpus), [None])] == [0, reserved]
+
+
 def test_the_links_equal_the_local_ones_though_a_worker_is_killed(cluster, example, name_model, tmp_path, monkeypatch):
     settings = Settings(name_model=name_model, device="cpu")
     graphs = load(example / "kg1.ttl"), load(example / "kg2.ttl")
@@ -74,10 +86,10 @@ def test_the_links_equal_the_local_ones_though_a_worker_is_killed(cluster, examp
             yield result
 
     monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path))
-    with ray_cluster(cluster.address) as spread:
+    with ray_cluster(cluster.address, settings.device) as spread:
         remote = align(*graphs, settings=settings, map=killing)
     assert killed
-    assert spread_calls == {"images", "names", "neighbours"}
+    assert spread_calls >= {"images", "names", "neighbours"}
     assert len(local) > 100
     assert [link[:2] for link in remote] == [link[:2] for link in local]
 

@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from kgalign import Settings, align
+from kgalign import InputError, Settings, align
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
+from kgalign.matching.pairs import Pairs
 from kgalign.matching.prior import PRIOR
 from kgalign.matching.scorer import Choices, Scorer
-from kgalign.numerics.devices import batch_size, borrowed
+from kgalign.numerics.dense import dot_products, times
+from kgalign.numerics.devices import batch_size, borrowed, choose_device
 from kgalign.numerics.neighbours import nearest_both_ways
+from kgalign.numerics.spreading import on_threads
 from kgalign.progress import silent
 from kgalign_adapters import load
 
@@ -18,6 +21,11 @@ from .worlds import QUICK, found, gold, invent, quick, tell
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")
 CUDA = torch.device("cuda")
+
+
+@pytest.fixture(scope="module")
+def name_model():
+    return "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +89,44 @@ def test_batches_fit_the_card():
     _, total = torch.cuda.mem_get_info()
     assert batch_size(CUDA, 16, total) == 1
     assert batch_size(CUDA, 16, 1024) > 16
+
+
+@pytest.mark.parametrize("count", [0, 1, 200])
+def test_sparse_products_agree(count):
+    left, right = torch.randn(2, 50, 16)
+    pairs = Pairs.union([np.random.default_rng(0).integers(50, size=(count, 2))], (50, 50))
+    on_card = dot_products(left.cuda(), right.cuda(), pairs)
+    np.testing.assert_allclose(on_card, (left @ right.T).numpy()[pairs.left, pairs.right], atol=1e-4)
+    matrix = pairs.pattern.astype(np.float32)
+    np.testing.assert_allclose(times(matrix, right.cuda()).cpu(), matrix @ right.numpy(), atol=1e-4)
+
+
+def test_threads_work_on_the_callers_card():
+    last = torch.device("cuda", torch.cuda.device_count() - 1)
+    with torch.cuda.device(last):
+        assert {choose_device("auto"), *on_threads(choose_device, ["auto"] * 8)} == {last}
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_run_leaves_the_cards_random_numbers_alone(pair, device):
+    before = torch.cuda.get_rng_state()
+    align(*pair, settings=quick(device=device))
+    assert torch.equal(torch.cuda.get_rng_state(), before)
+
+
+def test_running_out_of_memory_is_told_plainly():
+    _, total = torch.cuda.mem_get_info()
+    with pytest.raises(InputError, match="The GPU ran out of memory"), borrowed(CUDA):
+        torch.empty(2 * total, dtype=torch.uint8, device=CUDA)
+
+
+def test_the_memory_check_counts_what_is_free(pair):
+    free, _ = torch.cuda.mem_get_info()
+    taken = torch.empty(free - 2**30, dtype=torch.uint8, device=CUDA)
+    with pytest.raises(InputError, match="GB free"):
+        align(*pair, settings=quick(device="cuda", width=2**20, memory_limit=1000))
+    del taken
+    torch.cuda.empty_cache()
 
 
 def test_links_agree(pair, on_both):

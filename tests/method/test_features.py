@@ -1,7 +1,6 @@
 import io
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -61,20 +60,26 @@ def test_the_cache_drops_damaged_entries_and_files():
 
 
 def test_an_interrupted_encoding_repeats_nothing(name_model):
-    texts, settings, encoded = [f"cached name {number}" for number in range(150)], Settings(name_model=name_model), []
+    texts, encoded = [f"cached name {number}" for number in range(150)], []
+    settings = Settings(name_model=name_model, device="cpu")
 
-    def interrupting(function, batches):
+    def interrupting(batches, label, total=None):
         for batch in batches:
-            if len(encoded) == 1:
-                encoded.append([])
+            yield batch
+            if label == "Encoding names":
                 raise KeyboardInterrupt
-            encoded.append(batch)
-            yield function(batch)
+
+    def recording(function, items):
+        for item in items:
+            if isinstance(item, list):
+                encoded.append(item)
+            yield function(item)
 
     with pytest.raises(KeyboardInterrupt):
-        encode_texts(texts, replace(settings, device="cpu"), silent, interrupting)
-    resumed = encode_texts(texts, settings, silent, interrupting)
-    again = encode_texts(texts, settings, progress=None, spread=None)  # not even the model is loaded
+        encode_texts(texts, settings, interrupting, recording)
+    assert len(encoded) == 1
+    resumed = encode_texts(texts, settings, silent, recording)
+    again = encode_texts(texts, settings, None, recording)  # not even the model is loaded
     assert sorted(text for batch in encoded for text in batch) == sorted(texts)
     assert all(np.array_equal(resumed[text], again[text]) for text in texts)
 

@@ -62,7 +62,8 @@ class Settings:
 
     # Matching
     collective: bool = True
-    rounds: int = 20
+    scorer: str = ""
+    rounds: int = 40
     found_seeds: int = 1000
     csls_neighbours: int = 3
 

@@ -19,13 +19,14 @@ class CrossModalAttention(nn.Module):
         self.feed_forward = FeedForward(width, feed_forward, dropout) if feed_forward else nn.Identity()
 
     def attention(self, h: Tensor) -> Tensor:
-        """beta_mj = softmax_j(Q_m . K_j / sqrt(dh))"""
+        """beta_mj = softmax_j(Q_m . K_j / sqrt(dh)), with dropout, which so reaches the meta weights too."""
         query, key = self._by_head(self.query(h)), self._by_head(self.key(h))
-        return (query @ key.mT / math.sqrt(key.shape[-1])).softmax(-1)
+        beta: Tensor = self.dropout((query @ key.mT / math.sqrt(key.shape[-1])).softmax(-1))
+        return beta
 
     def forward(self, h: Tensor, beta: Tensor) -> Tensor:
         """g = LayerNorm(h + concat_heads(beta V) Wo), then the feed-forward block."""
-        mixed = (self.dropout(beta) @ self._by_head(self.value(h))).transpose(1, 2).flatten(2)
+        mixed = (beta @ self._by_head(self.value(h))).transpose(1, 2).flatten(2)
         g: Tensor = self.feed_forward(self.norm(h + self.dropout(self.output(mixed))))
         return g
 

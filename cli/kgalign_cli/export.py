@@ -67,6 +67,7 @@ def export(
 ) -> None:
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
     from kgalign_adapters.runs import Run
+    from kgalign_adapters.runs.status import unknown_decisions
     from kgalign_adapters.sparql.client import is_endpoint
     from kgalign_adapters.write import STANDARD_OUTPUT
     from kgalign_adapters.write.stores.export import export_links
@@ -83,6 +84,8 @@ def export(
         raise InputError("--table writes a file of rows, so it takes no store, --graph or --predicate.")
     opened = Run(run)
     alignment = opened.reviewed()
+    for warning in unknown_decisions(opened):
+        console.say(warning, style="yellow")
     links = links_of(alignment, threshold)
     count, place = console.counted(len(links), "link"), "standard output" if to == STANDARD_OUTPUT else to
     notes: Sequence[str] = []

@@ -162,7 +162,7 @@ class Job:
         with staged(space.folder) as draft:
             if inputs.previous:
                 if same_method(inputs.previous.manifest.get("request"), inputs.request):
-                    alignment = changes.steadied(alignment, inputs.previous.proposed)
+                    alignment = changes.steadied(alignment, inputs.previous.scored())
                 changed = changes.compare(decided(alignment, decisions), inputs.previous.reviewed())
                 tables.write_table(draft / layout.CHANGES, changes.change_rows(changed))
                 facts["changes"] = changes.count(changed)

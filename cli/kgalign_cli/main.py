@@ -1,70 +1,28 @@
-"""The `kgalign` command. Its modules import heavy libraries where they are used, so that help comes at once."""
+"""The `kgalign` command. It imports nothing of its own until it can answer Ctrl-C."""
 
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
 
-import typer
-
-from kgalign.errors import InputError
-from kgalign_cli import align, benchmark, console, evaluate, explain, export, inspect, report, review
-
-BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
-
-app = typer.Typer(
-    help="Find the owl:sameAs links between two RDF graphs, with no rules to write.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(align.align)
-app.command()(evaluate.evaluate)
-app.command()(inspect.inspect)
-app.command()(explain.explain)
-app.command()(review.review)
-app.command()(report.report)
-app.command()(export.export)
-app.command()(benchmark.benchmark)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"kgalign {version('kgalign')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
-) -> None:
-    pass
+INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run a command. A fault that is not kgalign's own ends in one message, never a traceback."""
     gc.set_threshold(100_000)  # imports and graphs make millions of objects that all stay alive
     atexit.register(gc.freeze)  # and need no last search for garbage
     try:
-        app(arguments, prog_name="kgalign")
-    except InputError as error:
-        _fail(str(error), error)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails too
-        sys.exit(BROKEN_PIPE)
-    except OSError as error:
-        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part) + ".", error)
-    except MemoryError as error:
-        _fail("Out of memory.", error)
-    except KeyboardInterrupt:
+        from kgalign_cli.commands import run
+
+        run(arguments)
+    except (KeyboardInterrupt, Exception) as error:
+        if not _comes_from_ctrl_c(error):
+            raise
         sys.exit(INTERRUPTED)
 
 
-def _fail(message: str, error: BaseException) -> NoReturn:
-    console.say(" ".join([f"Error: {message}", *getattr(error, "__notes__", ())]), style="red")
-    sys.exit(BAD_INPUT)
+def _comes_from_ctrl_c(error: BaseException | None) -> bool:
+    """An import that is interrupted may fail with another error."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None

@@ -2,11 +2,14 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from cli.conftest import ALIGN, GOLD, kgalign
+from inputs.graphs import CASES
 from kgalign import InputError
 from kgalign_adapters import open_run, read_links, save, save_run
 
@@ -69,3 +72,22 @@ def test_a_manifest_that_lacks_any_key_gives_no_traceback(aligned):
         Path("run/run.json").write_text(json.dumps({name: manifest[name] for name in manifest.keys() - {key}}))
         result = kgalign("report", "run")
         assert result.status == 0 or f"it lacks {key!r}" in result.err
+
+
+def test_export_names_a_decision_that_names_no_entity(aligned):
+    shutil.copy(CASES / "mistyped.tsv", "run/decisions.tsv")
+    result = kgalign("export", "run", "--to", "out.nt")
+    assert "name no entity" in result.err
+    assert "https://a.example/id/p1" in result.err
+
+
+@pytest.mark.parametrize("module", ["typer", "kgalign", "numpy"])
+def test_ctrl_c_during_start_up_gives_no_traceback(people, module):
+    script = f"""
+import signal, sys
+sys.addaudithook(lambda event, about: (event, about[:1]) == ("import", ({module!r},)) and signal.raise_signal(2))
+from kgalign_cli.main import main
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script, "inspect", "kg1.nt"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "")

@@ -1,5 +1,6 @@
 """Images from disk and from the graph itself, and what a graph may not make kgalign read."""
 
+import re
 import struct
 import zlib
 from base64 import b64encode
@@ -14,7 +15,7 @@ from kgalign.graph import MissingImage
 from kgalign_adapters.images import svg
 from kgalign_adapters.images.folders import OUTSIDE
 from kgalign_adapters.images.pixels import SMALL_SIDE, small_copy
-from kgalign_adapters.images.thumbnails import urls_to_try
+from kgalign_adapters.images.thumbnails import identity_of, urls_to_try
 from kgalign_adapters.limits import MAX_IMAGE_BYTES
 from kgalign_adapters.read.loading import load
 
@@ -141,6 +142,9 @@ def test_a_small_copy_is_upright_and_keeps_its_transparency_and_tones():
     assert Image.open(BytesIO(small_copy(scan.getvalue()))).getpixel((0, 0))[0] == pytest.approx(128, abs=3)
 
 
+UPLOAD = "https://upload.wikimedia.org/wikipedia/"
+
+
 @pytest.mark.parametrize(
     "link",
     [
@@ -152,4 +156,27 @@ def test_a_small_copy_is_upright_and_keeps_its_transparency_and_tones():
     ],
 )
 def test_one_commons_file_has_one_thumbnail(link):
-    assert urls_to_try(link) == ["https://commons.wikimedia.org/wiki/Special:FilePath/Why%3F_Caf%C3%A9.svg?width=330"]
+    name = "Why%3F_Caf%C3%A9.svg"
+    thumbnail, original = urls_to_try(link)
+    assert thumbnail == identity_of(link) == original.replace("commons/", "commons/thumb/") + f"/330px-{name}.png"
+    assert re.fullmatch(rf"{UPLOAD}commons/./../{name}", original)
+
+
+@pytest.mark.parametrize(
+    ("name", "thumbnail"),
+    [
+        ("nissan 2020 logo.svg", "2/23/Nissan_2020_logo.svg/330px-Nissan_2020_logo.svg.png"),
+        ("Scan.tif", "/Scan.tif/lossy-page1-330px-Scan.tif.jpg"),
+        ("A" * 170 + ".jpg", ".jpg/330px-thumbnail.jpg"),
+    ],
+)
+def test_a_thumbnail_is_asked_for_by_its_own_path(name, thumbnail):
+    urls = urls_to_try(f"https://en.wikipedia.org/wiki/File:{name}")
+    assert [url.removeprefix(UPLOAD).split("/")[0] for url in urls] == ["en", "commons", "en", "commons"]
+    assert urls[1].endswith(thumbnail)
+
+
+def test_a_ready_thumbnail_is_left_as_it_is():
+    link = f"{UPLOAD}commons/thumb/2/23/Nissan_2020_logo.svg/250px-Nissan_2020_logo.svg.png"
+    assert urls_to_try(link)[0] == link
+    assert identity_of(link) == link.replace("250px", "330px")

@@ -13,7 +13,7 @@ from kgalign_adapters.images.addresses import PublicTransport
 from kgalign_adapters.images.hosts import Host, Hosts
 from kgalign_adapters.images.pixels import TOO_MANY_BYTES, NoImage, small_copy
 from kgalign_adapters.images.svg import rasterised
-from kgalign_adapters.images.thumbnails import urls_to_try
+from kgalign_adapters.images.thumbnails import identity_of, urls_to_try
 from kgalign_adapters.limits import MAX_IMAGE_BYTES
 from kgalign_adapters.web import BUSY, network_settings, retry_after, user_agent
 
@@ -68,12 +68,12 @@ class Downloader:
 
     def fetch(self, link: str) -> bytes:
         """A small raster copy of the image, or NoImage."""
-        urls = urls_to_try(link)
-        if (copy := cache.get(urls[0])) is None:
-            content = self._first_of(urls)
+        key = identity_of(link)
+        if (copy := cache.get(key)) is None:
+            content = self._first_of(urls_to_try(link))
             with self._decoding:
                 copy = small_copy(rasterised(content))
-            cache.put(urls[0], copy)
+            cache.put(key, copy)
         return copy
 
     def _first_of(self, urls: Sequence[str]) -> bytes:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kgalign_adapters.images import cache
 from kgalign_adapters.images.hosts import TURNS, WIKIMEDIA, WIKIMEDIA_TURNS
 from kgalign_adapters.images.reader import THREADS, WEB_LINK
-from kgalign_adapters.images.thumbnails import urls_to_try
+from kgalign_adapters.images.thumbnails import identity_of
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.web import contact
 
@@ -17,7 +17,7 @@ _SECONDS_EACH = 0.5
 
 def download_estimate(links: Sequence[str]) -> list[str]:
     """Sentences on the links that are not in the cache, if there are any."""
-    urls = {urls_to_try(link)[0] for link in links if WEB_LINK.match(link)}
+    urls = {identity_of(link) for link in links if WEB_LINK.match(link)}
     hosts = Counter(re.split("[/?#]", url)[2].rpartition("@")[2] for url in urls if not cache.holds(url))
     if not hosts:
         return []

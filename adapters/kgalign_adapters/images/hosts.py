@@ -23,12 +23,17 @@ _SILENT_HOSTS = 16
 class Host:
     """One server's share of a run: how many downloads at once, how fast, and whether it is worth another try."""
 
-    def __init__(self, stopped: threading.Event, slots: int, bytes_per_second: float = float("inf")) -> None:
+    def __init__(
+        self, stopped: threading.Event, slots: int, bytes_per_second: float = float("inf"), spacing: float = 0
+    ) -> None:
+        """`spacing` is the least time between the starts of two requests."""
         self.heard = False
         self.silent = False
         self._stopped = stopped
         self._slots = threading.Semaphore(slots)
         self._bytes_per_second = bytes_per_second
+        self._spacing = spacing
+        self._next_start = 0.0
         self._lock = threading.Lock()
         self._not_before = 0.0
         self._failures = 0
@@ -39,6 +44,10 @@ class Host:
         """Wait until a request may be made."""
         with self._slots:
             self._wait()
+            with self._lock:
+                start = max(self._next_start, time.monotonic())
+                self._next_start = start + self._spacing
+            self._stopped.wait(start - time.monotonic())
             if self._given_up:
                 raise NoImage(self._given_up)
             yield
@@ -81,8 +90,8 @@ class Hosts:
 
     def of(self, url: httpx.URL) -> Host:
         with self._lock:
-            if WIKIMEDIA.fullmatch(url.host):  # its robot policy: two at once, 25 Mbit/s
-                return self._hosts.setdefault("wikimedia", Host(self.stopped, WIKIMEDIA_TURNS, 25e6 / 8))
+            if WIKIMEDIA.fullmatch(url.host):  # its robot policy: two at once, 25 Mbit/s, 20 requests a second
+                return self._hosts.setdefault("wikimedia", Host(self.stopped, WIKIMEDIA_TURNS, 25e6 / 8, 1 / 20))
             return self._hosts.setdefault(f"{url.host}:{url.port}", Host(self.stopped, TURNS))
 
     def offline(self) -> bool:

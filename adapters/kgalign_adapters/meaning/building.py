@@ -8,7 +8,7 @@ import numpy as np
 from kgalign.errors import InputError
 from kgalign.graph import FROM_IRI, Graph, Ints, Literal, Mask
 from kgalign.numerics.rows import distinct_rows, first_rows
-from kgalign_adapters.images.thumbnails import wikimedia_thumbnail
+from kgalign_adapters.images.wikimedia import wiki_file
 from kgalign_adapters.iris import GUESSED_BASE, SCHEME, is_valid
 from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
 from kgalign_adapters.meaning import entities
@@ -169,7 +169,7 @@ def _literals(statements: Statements, used: Mask, extra: Sequence[str]) -> tuple
 
 def _image_links(statements: Statements, rows: Ints, node_number: Ints) -> tuple[Ints, list[str]]:
     links = [GUESSED_BASE.sub("", statements.text(term).strip()) for term in rows[:, 2].tolist()]
-    files, file = sorted_distinct([wikimedia_thumbnail(link) or link for link in links])
+    files, file = sorted_distinct([str(wiki_file(link) or link) for link in links])
     kept = first_rows(rows[:, 0] * len(files) + file)  # DBpedia links to each file twice
     image_links, places = sorted_distinct([links[row] for row in kept.tolist()])
     return np.column_stack([node_number[rows[kept, 0]], places]), image_links

@@ -29,6 +29,7 @@ from kgalign_adapters.read.rdf.parsing import parse_file
 from kgalign_adapters.read.rdf.statements import Statements
 from kgalign_adapters.sparql.client import Endpoint, is_endpoint
 from kgalign_adapters.sparql.paging import read_endpoint
+from kgalign_adapters.sparql.stores import query_url_for
 from kgalign_adapters.write.stores.ledger import without_exports
 
 if TYPE_CHECKING:
@@ -193,7 +194,7 @@ def _read_table(path: Path, collector: Collector, choices: Choices, base: str | 
 
 def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Progress) -> _Found:
     collector = Collector()
-    with Endpoint(url) as endpoint:
+    with Endpoint(query_url_for(url)) as endpoint:
         name = f"{endpoint.name} ({graph})" if graph else endpoint.name
         read_endpoint(endpoint, graph, collector.document(base or _base_for(name)), progress)
     statements = collector.statements()
@@ -223,7 +224,7 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
     if found.tables:
         from kgalign_adapters.read.tables.statements import stored_rows
 
-        graph = replace(graph, row_base=found.tables[0].base, table=stored_rows([each.rows for each in found.tables]))
+        graph = replace(graph, row_base=found.tables[0].base, table=stored_rows(found.tables))
     return replace(
         reading,
         graph=graph,

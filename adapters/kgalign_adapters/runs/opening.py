@@ -20,6 +20,7 @@ from kgalign.settings import Settings
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.arrays import graph_from
 from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, oriented, read_decisions
+from kgalign_adapters.runs.learned import read_learned, rescored
 from kgalign_adapters.runs.saving import crc32
 
 _KINDS = {
@@ -94,9 +95,13 @@ class Run:
         """The pairs that a reviewer's decision makes links."""
         return Verdicts.of(self.decisions()).accepted
 
+    def scored(self) -> Alignment:
+        """`proposed`, with the confidences that were learned from a review's answers, if any were."""
+        return rescored(self.proposed, read_learned(self.folder, self.manifest))
+
     def reviewed(self) -> Alignment:
-        """`proposed` with the decisions applied."""
-        return decided(self.proposed, self.decisions())
+        """`scored` with the decisions applied."""
+        return decided(self.scored(), self.decisions())
 
     def whole(self) -> Alignment:
         """`reviewed`, with the model's weights and the embeddings in memory."""

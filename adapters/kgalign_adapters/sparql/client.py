@@ -8,6 +8,7 @@ import httpx
 from kgalign.errors import InputError
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.sparql.credentials import HOW_TO, NegotiatedAuth, credentials_for
+from kgalign_adapters.sparql.stores import explained, wants_parameters_in_form, without_inference
 from kgalign_adapters.web import BUSY, network_settings, retry_after, user_agent
 
 Binding = dict[str, dict[str, Any]]
@@ -41,6 +42,7 @@ class Endpoint:
             raise InputError(f"The address of {self.name} holds credentials, which would end up in logs. {HOW_TO}")
         if self._url.scheme not in ("http", "https") or not self._url.host:
             raise InputError(f"{excerpt(self.name)} is not an http or https address.")
+        self._parameters_in_form = False
         self._credentials = credentials_for(self._url)
         auth = NegotiatedAuth(self._credentials) if self._credentials else None
         with network_settings():
@@ -54,7 +56,7 @@ class Endpoint:
 
     def select(self, query: str) -> list[Binding]:
         """The rows of a SELECT. A store may cut them short without saying so: compare with `count`."""
-        response = self._post({"query": query}, "application/sparql-results+json")
+        response = self._post(without_inference(self._url), {"query": query}, "application/sparql-results+json")
         if response.headers.get("X-SQL-State") == "S1TAT":
             raise InputError(f"{self.name} ran out of time and gave part of an answer. Use a dump of the graph.")
         try:
@@ -76,14 +78,16 @@ class Endpoint:
 
     def update(self, request: str) -> None:
         """Run a SPARQL Update. It may be sent again after a failure, so it must be idempotent."""
-        self._post({"update": request}, "*/*")
+        self._post(self._url, {"update": request}, "*/*")
 
-    def _post(self, form: dict[str, str], accept: str) -> httpx.Response:
+    def _post(self, url: httpx.URL, form: dict[str, Any], accept: str) -> httpx.Response:
+        if self._parameters_in_form:
+            url, form = url.copy_with(query=None), {name: url.params.get_list(name) for name in url.params} | form
         pauses = iter(_PAUSES)
         while True:
             pause = next(pauses, None)
             try:
-                response = self._client.post(self._url, data=form, headers={"Accept": accept})
+                response = self._client.post(url, data=form, headers={"Accept": accept})
             except (httpx.HTTPError, NotImplementedError, UnicodeError) as error:
                 unreachable = isinstance(error, httpx.ConnectError | httpx.TimeoutException)
                 if pause is None or (unreachable and pause > _PAUSES[0]):
@@ -92,6 +96,9 @@ class Endpoint:
             else:
                 if response.is_success:
                     return response
+                if url.query and wants_parameters_in_form(response.text):
+                    self._parameters_in_form = True
+                    return self._post(url, form, accept)
                 asked = retry_after(response) or 0
                 if response.status_code not in BUSY or pause is None or asked > _LONGEST_PAUSE:
                     raise InputError(self._refusal(response))
@@ -107,6 +114,8 @@ class Endpoint:
             if self._credentials:
                 return f"{self.name} refused the credentials in {self._credentials.prefix}_* ({status})."
             return f"{self.name} wants credentials ({status}). {HOW_TO}"
+        if explanation := explained(response.text):
+            return f"{self.name} {explanation}"
         return f"{self.name} answered {status}: {self._quote(response.text) or 'no reason given'}"
 
     def _quote(self, text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N")
 
@@ -26,19 +27,41 @@ def cell_text(value: object) -> str:
     if isinstance(value, float):
         is_whole = value.is_integer() and abs(value) < 2**53
         return "" if value != value else str(int(value)) if is_whole else f"{value:.15g}"
+    if isinstance(value, datetime.date) and value is not pd.NaT:
+        return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, list | tuple | np.ndarray):
         return "|".join(map(cell_text, value))
     if value is None or value is pd.NA or value is pd.NaT or isinstance(value, bytes):
         return ""
-    if isinstance(value, datetime.datetime):
-        return value.isoformat().removesuffix("T00:00:00")
     return str(value)
 
 
-def tidied(texts: "pd.Series[str]") -> "pd.Series[str]":
+def tidy_texts(cells: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({heading: _tidied(as_text(column)) for heading, column in cells.items()}, cells.index)
+
+
+def _tidied(texts: "pd.Series[str]") -> "pd.Series[str]":
     """Without what no reader sees: outer spaces, no-break spaces, decomposed accents, a spreadsheet's error values."""
     foreign = ~texts.str.isascii()
     if foreign.any():
         texts = texts.mask(foreign, texts[foreign].str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True))
     texts = texts.str.strip()
     return texts.mask(texts.isin(_ERRORS), "")
+
+
+def stored_form(cells: pd.DataFrame) -> pd.DataFrame:
+    """`cells` with one type for each column, as Parquet needs. Where they are mixed, that is text."""
+    return pd.DataFrame({heading: _of_one_type(column) for heading, column in cells.items()}, cells.index)
+
+
+def _of_one_type(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if column.dtype != object:
+        return column
+    cells = [None if isinstance(cell, str) and not cell else cell for cell in column.tolist()]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {datetime.date}:
+        return pd.Series(cells, column.index, pd.ArrowDtype(pa.date32()))
+    if kinds in ({str}, {bool}, {int}, {float}, {int, float}, {datetime.datetime}):
+        typed = pd.Series(cells, column.index, object).convert_dtypes()
+        return as_text(column) if typed.dtype == object else typed
+    return as_text(column)

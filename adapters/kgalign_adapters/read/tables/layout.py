@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.read.tables.cells import as_text
+from kgalign_adapters.read.tables.cells import tidy_texts
 from kgalign_adapters.read.tables.headings import is_familiar
 
 TOP_ROWS = 40
@@ -16,9 +16,10 @@ _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|somme|sum
 
 
 class Table(NamedTuple):
-    """`rows` has the user's headings, made distinct, and the source's own types. `notes` tell what was left out."""
+    """`rows` has the source's own types, and `texts` the same cells as tidy text. `notes` tell what was left out."""
 
     rows: pd.DataFrame
+    texts: pd.DataFrame
     notes: list[str]
 
 
@@ -40,10 +41,10 @@ def header_place(top: Sequence[Sequence[str]]) -> int:
 
 def table_in(grid: pd.DataFrame) -> Table:
     """The table in a sheet of cells, whose index is their row numbers."""
-    texts = grid.apply(lambda column: as_text(column).str.strip())
+    texts = tidy_texts(grid)
     used = (texts != "").any(axis=1)
     if not used.any():
-        return Table(pd.DataFrame(), [])
+        return Table(pd.DataFrame(), pd.DataFrame(), [])
     top = texts[used].head(TOP_ROWS)
     place = header_place(top.to_numpy().tolist())
     start, header, notes = top.index[place], top.iloc[place], []
@@ -59,8 +60,9 @@ def table_in(grid: pd.DataFrame) -> Table:
         notes.append(f"Row {last} is a total or a footer, and is left out.")
         used[last] = False
     columns = (header != "") | (texts[used] != "").any()
-    rows = grid.loc[used, columns]
-    return Table(rows.set_axis(distinct_headings(header[columns].tolist()), axis=1), notes)
+    headings = distinct_headings(header[columns].tolist())
+    rows, texts = (cells.loc[used, columns].set_axis(headings, axis=1) for cells in (grid, texts))
+    return Table(rows, texts, notes)
 
 
 def distinct_headings(headings: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.faults import refusal
 from kgalign_adapters.read.formats import WORKBOOKS
 from kgalign_adapters.read.streams import extension, opened
-from kgalign_adapters.read.tables.cells import cell_text
+from kgalign_adapters.read.tables.cells import cell_text, tidy_texts
 from kgalign_adapters.read.tables.delimited import read_delimited
 from kgalign_adapters.read.tables.layout import Table, distinct_headings, table_in
 
@@ -21,7 +21,7 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
     if extension(path) in WORKBOOKS:
         grid, notes = read_sheet(path, sheet)
         table = table_in(grid)
-        return Table(table.rows, [*notes, *table.notes])
+        return table._replace(notes=[*notes, *table.notes])
     if extension(path) != ".parquet":
         return table_in(read_delimited(path))
     try:
@@ -36,7 +36,8 @@ def frame_table(frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(names=[name or "id" for name in frame.index.names], allow_duplicates=True)
     levels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
     headings = distinct_headings([" ".join(map(cell_text, parts)).strip() for parts in levels])
-    return Table(frame.set_axis(headings, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1)), [])
+    rows = frame.set_axis(headings, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return Table(rows, tidy_texts(rows), [])
 
 
 def read_sheet(path: Path, wanted: str | None = None) -> tuple[pd.DataFrame, list[str]]:

@@ -1,6 +1,6 @@
 """A table as triples: a row is an entity, and a column a predicate."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import repeat
@@ -16,7 +16,7 @@ from kgalign_adapters.read.rdf.collector import Collector
 from kgalign_adapters.read.rdf.literals import new_literal
 from kgalign_adapters.read.rdf.statements import Term
 from kgalign_adapters.read.tables import headings, identity, values
-from kgalign_adapters.read.tables.cells import as_text, tidied
+from kgalign_adapters.read.tables.cells import stored_form
 from kgalign_adapters.read.tables.columns import axes, column_roles
 from kgalign_adapters.read.tables.layout import Table
 from kgalign_adapters.read.tables.values import Texts
@@ -53,7 +53,7 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
     """Give `collector` the table's triples. `name` is what messages call it."""
     if table.rows.empty:
         raise InputError(f"{name} is empty: it holds no rows{' below its header' if len(table.rows.columns) else ''}.")
-    columns = {heading: tidied(as_text(column)) for heading, column in table.rows.items()}
+    columns = dict(table.texts.items())
     key = identity.id_column(columns, choices.identify_by, name)
     roles = column_roles(columns, key, choices.roles)
     if base is None:
@@ -85,25 +85,13 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
         heading: "id" if heading == key and role is Role.IGNORE else str(role) for heading, role in roles.of.items()
     }
     plain = {predicates[each]: Role.ATTRIBUTE if role is Role.COORDINATES else role for each, role in read.items()}
-    return TableReading(table.rows.set_axis(pd.Index(iris, name=None)), base, shown, plain, roles.unused, notes)
+    return TableReading(stored_form(table.rows).set_axis(pd.Index(iris.array)), base, shown, plain, roles.unused, notes)
 
 
-def stored_rows(tables: list[pd.DataFrame]) -> bytes:
-    """The rows as one Parquet file. A column of mixed types becomes text."""
-    rows = pd.concat(tables)
-    typed = {heading: _of_one_type(column) for heading, column in rows.items()}
-    pd.DataFrame(typed, rows.index).to_parquet(file := BytesIO(), index=True)
+def stored_rows(tables: Sequence[TableReading]) -> bytes:
+    """The user's rows as one Parquet file."""
+    stored_form(pd.concat([table.rows for table in tables])).to_parquet(file := BytesIO(), index=True)
     return file.getvalue()
-
-
-def _of_one_type(column: pd.Series) -> pd.Series:
-    if column.dtype != object:
-        return column
-    filled = column.mask(column.map(lambda cell: isinstance(cell, str) and not cell), None)
-    kind = pd.api.types.infer_dtype(filled, skipna=True)
-    if kind in ("floating", "integer", "mixed-integer-float", "boolean", "datetime"):
-        return filled.infer_objects().convert_dtypes()
-    return filled if kind in ("date", "bytes", "decimal") else as_text(column)
 
 
 def _stem(name: str) -> str:

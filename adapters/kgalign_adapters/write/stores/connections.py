@@ -14,6 +14,9 @@ from kgalign_adapters.iris import iri_term
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.sparql.client import Endpoint, is_endpoint
 from kgalign_adapters.sparql.paging import pages
+from kgalign_adapters.sparql.stores import query_url_for
+
+_BOOKKEEPING = re.compile(r"LOCK|LOG(\.old\.\d+)?|IDENTITY|CURRENT|(MANIFEST|OPTIONS)-\d+|(OPTIONS-)?\d+\.dbtmp")
 
 Target = str | Path | ox.Store
 """A SPARQL Update URL, the folder of an on-disk pyoxigraph store, or an open one."""
@@ -50,11 +53,6 @@ def connect(target: Target, *, query_url: str | None = None, read_only: bool = F
         except (OSError, RuntimeError) as error:
             hint = " Another program has it open." if "lock" in str(error).lower() else ""
             raise InputError(f"Cannot use {name}: {excerpt(str(error))}.{hint}") from None
-
-
-def query_url_for(update_url: str) -> str:
-    """Where queries go unless the user says: `/query` beside `/update`, and otherwise to the update URL itself."""
-    return re.sub(r"^(\w+://[^?#]*)/update(?=$|\?)", r"\1/query", update_url)
 
 
 @dataclass
@@ -111,8 +109,14 @@ class _Local:
 
 
 def _open(folder: Path, read_only: bool) -> ox.Store:
+    if not folder.exists() or (folder.is_dir() and all(map(_holds_no_data, folder.iterdir()))):
+        return ox.Store() if read_only else ox.Store(folder)
     if (folder / "CURRENT").is_file():
         return ox.Store.read_only(str(folder)) if read_only else ox.Store(folder)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is neither an Oxigraph store nor an empty folder in which to make one.")
-    return ox.Store() if read_only else ox.Store(folder)
+    raise InputError(f"{folder} is neither an Oxigraph store nor an empty folder in which to make one.")
+
+
+def _holds_no_data(file: Path) -> bool:
+    """Whether `file` is one of those with which a store begins, and that remain if it is killed then."""
+    is_empty_log = file.suffix == ".log" and file.stem.isdigit() and not file.stat().st_size
+    return is_empty_log or bool(_BOOKKEEPING.fullmatch(file.name))

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kgalign.errors import InputError
 from kgalign.figures import probability
 from kgalign_cli import console
 
 if TYPE_CHECKING:
     from kgalign.explain.evidence import Evidence
     from kgalign.explain.explainer import Comparison
-    from kgalign.graph import Graph
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
 _FACTS_SHOWN = 8
@@ -22,51 +20,28 @@ _FACTS_SHOWN = 8
 
 def explain(
     run: RunFolder,
-    iri: Annotated[str, typer.Argument(metavar="IRI", help="An entity of either graph.", show_default=False)],
+    name_or_iri: Annotated[
+        str, typer.Argument(metavar="NAME|IRI", help="An entity of either graph.", show_default=False)
+    ],
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many candidates to show.")] = 3,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every fact and feature.")] = False,
 ) -> None:
     """Show an entity's best candidates with the facts for and against each, or why it has no link."""
-    from kgalign.explain.outcome import outcome
-    from kgalign_adapters.runs import Run
-    from kgalign_adapters.runs.explaining import explainer_of
+    from kgalign.explain.explainer import SIDES
+    from kgalign_adapters.runs import explaining
 
-    opened = Run(run)
-    explainer = explainer_of(opened.proposed, opened.decisions())
-    side, node = _find(explainer.graphs, iri)
-    entity, sentence = explainer.entity(side, node), outcome(explainer, side, node)
-    comparisons = [explainer.compare(*pair) for pair in explainer.pairs_of(side, node)[:top]]
+    explanation = explaining.explain(run, name_or_iri, top=top)
+    entity, side = explanation.entity, SIDES.index(explanation.entity.side)
     if as_json:
-        candidates = [_as_json(comparison, side) for comparison in comparisons]
-        threshold = opened.proposed.settings.threshold
-        console.show_json(asdict(entity) | {"outcome": sentence, "threshold": threshold, "candidates": candidates})
+        candidates = [_as_json(comparison, side) for comparison in explanation.candidates]
+        told = {"outcome": explanation.outcome, "threshold": explanation.threshold, "candidates": candidates}
+        console.show_json(asdict(entity) | told)
         return
     console.show(f"{entity.name} <{entity.iri}>", style="bold")
-    console.show(sentence)
+    console.show(explanation.outcome)
     _show_numbers("Modality weights: ", entity.modality_weights)
-    for number, comparison in enumerate(comparisons, 1):
+    for number, comparison in enumerate(explanation.candidates, 1):
         _show(number, comparison, side)
-
-
-def _find(graphs: Sequence["Graph"], given: str) -> tuple[int, int]:
-    """The side and node of an IRI, spelled as in the graph or as in the links."""
-    from urllib.parse import unquote
-
-    from kgalign_adapters.iris import expand
-
-    iri = expand(given)
-    for side, graph in enumerate(graphs):
-        for spelling in (given, iri):
-            if spelling in graph.index:
-                return side, graph.index[spelling]
-    wanted = unquote(iri)
-    plain = [(unquote(own), side, node) for side, graph in enumerate(graphs) for own, node in graph.index.items()]
-    if len(equal := [(side, node) for own, side, node in plain if own == wanted]) == 1:
-        return equal[0]
-    ending = "/" + wanted.replace("#", "/").rstrip("/").rpartition("/")[2].casefold()
-    close = [graphs[side].nodes[node] for own, side, node in plain if own.replace("#", "/").casefold().endswith(ending)]
-    hint = f" Did you mean {' or '.join(close[:3])}?" if close else ""
-    raise InputError(f"Neither {graphs[0].source} nor {graphs[1].source} has {iri}.{hint}")
 
 
 def _as_json(comparison: "Comparison", side: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`kgalign review`: accept and reject pairs in a browser."""
 
+import signal
 import sys
 import threading
 from contextlib import suppress
@@ -24,7 +25,6 @@ def review(
     """Accept or reject pairs on a local page, the most useful first. Each decision changes sameas.nt at once."""
     import webbrowser
 
-    from kgalign_adapters.pages.report import write_report
     from kgalign_adapters.pages.reviewing import Review
     from kgalign_adapters.pages.server import ReviewServer
     from kgalign_adapters.runs import Run
@@ -32,12 +32,20 @@ def review(
     from kgalign_cli.summary import summarise_review
 
     opened = Run(run)
-    with locked(run):
-        with ReviewServer(Review(opened, audit or 0), port) as server, suppress(KeyboardInterrupt):
-            console.say(f"Review at {server.url}")
-            console.say("Every decision is saved as it is made. Ctrl-C stops.")
-            if browser and sys.stderr.isatty():
-                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-            server.serve_forever()
-        write_report(opened)
+    with locked(run), ReviewServer(Review(opened, audit or 0), port) as server, suppress(KeyboardInterrupt):
+        _stop_gently()
+        console.say(f"Review at {server.url}")
+        console.say("Every decision is saved as it is made. Ctrl-C stops.")
+        if browser and sys.stderr.isatty():
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.serve_forever()
+    for warning in server.workbench.write_errors():
+        console.say(warning, style="yellow")
     summarise_review(opened)
+
+
+def _stop_gently() -> None:
+    """Treat `kill` and a closed terminal as Ctrl-C, so that the report is written a last time."""
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)

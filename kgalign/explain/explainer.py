@@ -1,19 +1,22 @@
-"""Entities and pairs of a run, described for a person."""
+"""Entities and pairs of an alignment, described for a person."""
 
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from kgalign.alignment import Alignment
+from kgalign.explain.entities import statements
 from kgalign.explain.evidence import Evidence, Weigher
-from kgalign.explain.facts import NAME, Describer, clipped, path_label
+from kgalign.explain.facts import Describer
+from kgalign.explain.labels import clipped
+from kgalign.explain.lookalikes import lookalikes
+from kgalign.explain.search import Search
 from kgalign.graph import Ints
+from kgalign.known import Pair
+from kgalign.review.answers import Standing
 
-Pair = tuple[int, int]
 SIDES = ("left", "right")
 _SIMILARITIES = ("name", "spelling", "image", "colours", "value overlap", "neighbours", "MEAformer")
-_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Comparison:
     """Two entities side by side.
 
     Attributes:
-        confidence: As the run gave it; None for a pair that was not a candidate, such as a seed.
+        confidence: None for a pair that was not a candidate, such as a seed.
         status: linked, not linked, seed, doubted seed, same IRI, accepted or rejected.
         modality_similarities: The cosine in each of MEAformer's modalities; None where an entity lacks it.
         similarities: The measures of likeness among `features`, which is all that the scorer saw.
@@ -51,44 +54,66 @@ class Comparison:
     facts_against: list[Evidence]
 
 
-class Explainer:
-    """Confidences are those of the run as `proposed`; links are those of the run as `reviewed`."""
+class Partners(Mapping[int, int]):
+    """The node that each node of one graph is matched with. Unlike a dict, it is quick to fill after every answer."""
 
-    def __init__(self, proposed: Alignment, reviewed: Alignment, accepted: Collection[Pair]) -> None:
-        self.proposed, self.reviewed, self.accepted = proposed, reviewed, accepted
-        self.graphs = proposed.graphs
+    def __init__(self, size: int) -> None:
+        self._partners = np.full(size, -1)
+
+    def fill(self, nodes: Ints, partners: Ints) -> None:
+        self._partners[:] = -1
+        self._partners[nodes] = partners
+
+    def __getitem__(self, node: int) -> int:
+        if (partner := int(self._partners[node])) < 0:
+            raise KeyError(node)
+        return partner
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(self._partners >= 0).tolist())
+
+    def __len__(self) -> int:
+        return int((self._partners >= 0).sum())
+
+
+class Explainer:
+    """Confidences are those from before any answer; links are those that stand under the answers."""
+
+    def __init__(self, standing: Standing) -> None:
+        scored = standing.scored
+        self.graphs = scored.graphs
         self.sides = (
-            Describer(proposed.left, (each.left for each in proposed.correspondences)),
-            Describer(proposed.right, (each.right for each in proposed.correspondences)),
+            Describer(scored.left, (each.left for each in scored.correspondences)),
+            Describer(scored.right, (each.right for each in scored.correspondences)),
         )
-        links = np.concatenate([reviewed.seeds, reviewed.anchors, reviewed.candidates.pairs[reviewed.chosen()]])
-        self.partners = [dict(links.tolist()), dict(links[:, ::-1].tolist())]
-        self.weigher = Weigher(proposed, self.sides, self.partners)
+        self.searches = [Search(graph) for graph in self.graphs]
+        self.partners = [Partners(len(graph)) for graph in self.graphs]
+        self.update(standing)
+        self.weigher = Weigher(scored, self.sides, self.partners)
+
+    def update(self, standing: Standing) -> None:
+        """Follow further answers, or new confidences, for the same run."""
+        self.standing, self.scored = standing, standing.scored
+        for side, partners in enumerate(self.partners):
+            partners.fill(standing.matched[:, side], standing.matched[:, 1 - side])
 
     def entity(self, side: int, node: int) -> Entity:
-        describer, values = self.sides[side], dict[str, list[str]]()
-        counts: dict[str, int] = {}
-        for fact in sorted(describer.facts(node), key=lambda fact: (fact.path[0].startswith("^"), len(fact.path))):
-            if fact.kind != NAME or len(fact.path) > 1:
-                label = path_label(fact.path)
-                counts[label] = counts.get(label, 0) + 1
-                if counts[label] <= _LISTED:
-                    values.setdefault(label, []).append(clipped(describer.text(fact)))
-        weights = self.proposed.modality_weights[self._row(side, node)].tolist()
+        describer = self.sides[side]
+        weights = self.scored.modality_weights[self._row(side, node)].tolist()
         return Entity(
             iri=self.graphs[side].nodes[node],
             side=SIDES[side],
             node=node,
             name=describer.label(node),
             other_names=[clipped(name) for name in describer.names(node)[1:]],
-            facts={label: "; ".join(texts) + _more(counts[label] - _LISTED) for label, texts in values.items()},
-            modality_weights=dict(zip(self.proposed.modalities, weights, strict=True)),
+            facts={statement.relation: str(statement) for statement in statements(describer, node)},
+            modality_weights=dict(zip(self.scored.modalities, weights, strict=True)),
         )
 
     def compare(self, left: int, right: int) -> Comparison:
-        candidates = self.proposed.candidates
-        rows = _rows(candidates.pairs, (left, right))
-        features = {name: float(values[row]) for row in rows for name, values in candidates.features.items()}
+        row = self._candidate(left, right)
+        stored = {} if row is None else self.scored.candidates.features
+        features = {name: float(values[row]) for name, values in stored.items()}
         facts_for, facts_against = self.weigher.weigh(self.sides[0].facts(left), self.sides[1].facts(right))
         return Comparison(
             left=self.entity(0, left),
@@ -103,44 +128,62 @@ class Explainer:
         )
 
     def confidence(self, left: int, right: int) -> float | None:
-        candidates = self.proposed.candidates
-        return next((float(candidates.confidence[row]) for row in _rows(candidates.pairs, (left, right))), None)
+        row = self._candidate(left, right)
+        return None if row is None else float(self.scored.candidates.confidence[row])
 
     def status(self, left: int, right: int) -> str:
-        reviewed, pair = self.reviewed, (left, right)
-        if pair in self.accepted:
-            return "accepted"
+        reviewed = self.standing.reviewed
         tables = {
+            "accepted": self.standing.answers.accepted,
             "rejected": reviewed.forbidden,
             "doubted seed": reviewed.doubted,
             "seed": reviewed.seeds,
             "same IRI": reviewed.anchors,
         }
-        linked = "linked" if self.partner(0, left) == right else "not linked"
-        return next((status for status, table in tables.items() if _rows(table, pair)), linked)
+        for status, table in tables.items():
+            if right in table[table[:, 0] == left, 1]:
+                return status
+        return "linked" if self.partner(0, left) == right else "not linked"
 
     def partner(self, side: int, node: int) -> int | None:
         return self.partners[side].get(node)
 
+    def displaced(self, left: int, right: int) -> list[Pair]:
+        """The links that would go if this pair were accepted."""
+        reviewed, links = self.standing.reviewed, []
+        for side, node in enumerate((left, right)):
+            duplicates = reviewed.duplicates[side]
+            stand_ins = duplicates[duplicates[:, 0] == node, 1].tolist() if reviewed.settings.many else []
+            for holder in (node, *stand_ins):
+                partner = self.partner(side, holder)
+                if partner is not None and partner != (right, left)[side]:
+                    links.append(pair_of(side, holder, partner))
+        return [link for link in links if self.status(*link) != "same IRI"]
+
     def pairs_of(self, side: int, node: int) -> list[Pair]:
-        """The node's link, then its other candidates, best first, then pairs that were ruled out before the run."""
-        candidates, partner = self.proposed.candidates, self.partner(side, node)
+        """The node's link, then its other candidates, best first, then pairs that were doubted or ruled out."""
+        candidates, reviewed = self.scored.candidates, self.standing.reviewed
         rows = np.flatnonzero(candidates.pairs[:, side] == node)
-        ranked = candidates.pairs[rows[np.argsort(-candidates.confidence[rows], kind="stable")], 1 - side].tolist()
-        forbidden = self.reviewed.forbidden
-        others = [
-            *([] if partner is None else [partner]),
-            *ranked,
-            *forbidden[forbidden[:, side] == node, 1 - side].tolist(),
-        ]
-        return [(other, node) if side else (node, other) for other in dict.fromkeys(others)]
+        ranked = candidates.pairs[rows[np.argsort(-candidates.confidence[rows], kind="stable")]]
+        pairs = np.concatenate([self.standing.matched, ranked, reviewed.doubted, reviewed.forbidden])
+        return list(dict.fromkeys((left, right) for left, right in pairs[pairs[:, side] == node].tolist()))
+
+    def lookalikes(self, side: int, node: int) -> list[Pair]:
+        """Pairs with entities that resemble the node, whether or not the run considered them; the likeliest first."""
+        others = lookalikes(node, self.sides[side], self.sides[1 - side], self.searches[1 - side], self.partners[side])
+        return [pair_of(side, node, other) for other in others]
+
+    def _candidate(self, left: int, right: int) -> int | None:
+        pairs = self.scored.candidates.pairs
+        start, end = np.searchsorted(pairs[:, 0], [left, left + 1])
+        return next((row for row in range(start, end) if pairs[row, 1] == right), None)
 
     def _cosines(self, left: int, right: int) -> dict[str, float | None]:
-        modalities = self.proposed.modalities
+        modalities = self.scored.modalities
         if not modalities:
             return {}
         rows = [self._row(0, left), self._row(1, right)]
-        blocks = np.asarray(self.proposed.embeddings[rows], np.float64).reshape(2, len(modalities), -1)
+        blocks = np.asarray(self.scored.embeddings[rows], np.float64).reshape(2, len(modalities), -1)
         blocks /= np.maximum(np.linalg.norm(blocks, axis=2, keepdims=True), 1e-12)
         cosines = (blocks[0] * blocks[1]).sum(1).tolist()
         return {
@@ -158,16 +201,12 @@ class Explainer:
         return node + side * len(self.graphs[0])
 
 
+def pair_of(side: int, node: int, other: int) -> Pair:
+    """A node of one side and a node of the other, as left and right."""
+    return (other, node) if side else (node, other)
+
+
 def _similarities(features: dict[str, float]) -> dict[str, float]:
     """A similarity that may be missing comes with a feature that says so, and is left out where it is."""
     named = [name for name in features if name in _SIMILARITIES or f"no {name}" in features] or list(features)
     return {name: features[name] for name in named if not features.get(f"no {name}")}
-
-
-def _rows(table: Ints, pair: Pair) -> list[int]:
-    rows: list[int] = np.flatnonzero((table[:, 0] == pair[0]) & (table[:, 1] == pair[1])).tolist()
-    return rows
-
-
-def _more(count: int) -> str:
-    return f"; and {count:,} more" if count > 0 else ""

@@ -5,17 +5,21 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 
+from kgalign.explain.kinds import Kinds
+from kgalign.explain.labels import clipped, local_name, path_label
 from kgalign.features.facts import LIFTED_HOPS, NAME_IN_IRI
 from kgalign.graph import FROM_IRI, Graph, Ints
+
+__all__ = ["EDGE", "NAME", "TYPE", "VALUE", "Describer", "Fact", "Path", "clipped", "path_label"]
 
 Path = tuple[str, ...]
 VALUE, NAME, TYPE, EDGE = "value", "name", "type", "edge"
 _MAX_FACTS = 5000
-_MAX_TEXT = 240
+_NEAR_HOPS, _NEAR_VISITS = 3, 40
+_SHORT_ID = re.compile(r"[^/#]{1,14}")
 
 
 class Fact(NamedTuple):
@@ -30,32 +34,61 @@ class Describer:
     """Reads facts as the method does: what blank nodes say, and the nodes along `paths`, counts for their owner."""
 
     def __init__(self, graph: Graph, paths: Iterable[Path]) -> None:
-        self.graph = graph
+        self.graph, self.kinds = graph, Kinds(graph)
+        self.named = np.bincount(graph.names[:, 0], minlength=len(graph)) > 0
         self._through = {path[:length] for path in paths for length in range(1, len(path))}
         self._tables = {VALUE: graph.attributes, NAME: graph.names, TYPE: graph.types, EDGE: graph.edges}
         self._owners = {kind: np.ascontiguousarray(table[:, 0]) for kind, table in self._tables.items()}
+        self._by_object = np.argsort(graph.edges[:, 2], kind="stable")
+        self._objects = graph.edges[self._by_object, 2]
 
     def facts(self, node: int) -> list[Fact]:
         """A hub's facts are cut off at a few thousand in each direction."""
-        found = [*islice(self._outward(node, (), (node,)), _MAX_FACTS), *islice(self._inward(node), _MAX_FACTS)]
-        return list(dict.fromkeys(found))
+        outward, inward = self._outward(node, (), (node,)), self._inward(node, (), (node,))
+        return list(dict.fromkeys([*islice(outward, _MAX_FACTS), *islice(inward, _MAX_FACTS)]))
 
     def names(self, node: int) -> list[str]:
         return list(dict.fromkeys(self.graph.literals[name].text for _, _, name in self._rows(NAME, node)))
 
     def label(self, node: int) -> str:
-        """The node's best name; failing that, the end of its IRI, after its class if it has one."""
-        kinds = self._rows(TYPE, node)
-        if kinds and not self._rows(NAME, node):
-            return f"{self._name(kinds[0][1])} {clipped(self._name(node), 12)}"
-        return self._name(node)
+        """The node's best name. One without is called by its kind, and by the nearest neighbour that has a name."""
+        if self.named[node]:
+            return clipped(self.graph.literals[self._rows(NAME, node)[0][2]].text)
+        ending = local_name(self.graph.nodes[node])
+        kind, near = self.kinds.of(node), self.named_neighbours(node, 1)
+        if near and _SHORT_ID.fullmatch(ending):
+            return f"{kind or 'Entity'} {ending} near {clipped(self.label(near[0]), 80)}"
+        if near:
+            return f"{kind or 'Entity'} near {clipped(self.label(near[0]), 80)}"
+        return f"{kind} {clipped(ending, 14)}" if kind else clipped(ending)
 
     def text(self, fact: Fact) -> str:
-        return self.graph.literals[fact.item].text if fact.kind in (VALUE, NAME) else self.label(fact.item)
+        if fact.kind in (VALUE, NAME):
+            return self.graph.literals[fact.item].text
+        if fact.kind == TYPE and not self.named[fact.item]:
+            return clipped(local_name(self.graph.nodes[fact.item]))
+        return self.label(fact.item)
 
     def commonness(self, fact: Fact) -> int:
         """How many facts of the graph have this value or neighbour."""
         return int(self._uses[fact.kind in (TYPE, EDGE)][fact.item])
+
+    def neighbours(self, node: int, limit: int = _MAX_FACTS) -> Ints:
+        """The nodes that are one edge away, at most `limit` in each direction."""
+        start, end = np.searchsorted(self._owners[EDGE], [node, node + 1])
+        return np.union1d(self.graph.edges[start:end][:limit, 2], self._arriving(node, limit)[:, 0])
+
+    def named_neighbours(self, node: int, count: int) -> list[int]:
+        """Of the nearest nodes that have a name, those with the fewest edges, which say most about this one."""
+        seen, ring = {node}, [node]
+        for _ in range(_NEAR_HOPS):
+            reached = {other for each in ring for other in self.neighbours(each, _NEAR_VISITS).tolist()} - seen
+            ring = sorted(reached, key=lambda other: (self._uses[1][other], other))
+            if named := [other for other in ring if self.named[other]]:
+                return named[:count]
+            seen |= reached
+            ring = ring[:_NEAR_HOPS]
+        return []
 
     @cached_property
     def _uses(self) -> tuple[Ints, Ints]:
@@ -64,10 +97,6 @@ class Describer:
             np.bincount(np.r_[graph.attributes[:, 2], graph.names[:, 2]]),
             np.bincount(np.r_[graph.edges[:, ::2].ravel(), graph.types[:, 1]]),
         )
-
-    def _name(self, node: int) -> str:
-        names = self._rows(NAME, node)
-        return clipped(self.graph.literals[names[0][2]].text if names else local_name(self.graph.nodes[node]))
 
     def _outward(self, node: int, path: Path, seen: tuple[int, ...]) -> Iterator[Fact]:
         for kind in (NAME, VALUE):
@@ -82,14 +111,19 @@ class Describer:
             if len(path) < LIFTED_HOPS and (self._is_blank(other) or onward in self._through):
                 yield from self._outward(other, onward, (*seen, other))
 
-    def _inward(self, node: int) -> Iterator[Fact]:
-        """Edges are not sorted by object, so each hop takes one pass over all of them."""
-        edges, paths = self.graph.edges, dict[int, Path]({node: ()})
-        for _ in range(LIFTED_HOPS + 1):
-            arriving = edges[np.isin(edges[:, 2], list(paths))][:_MAX_FACTS].tolist() if paths else []
-            steps = [(other, (*paths[end], f"^{self._predicate(by)}")) for other, by, end in arriving]
-            yield from (Fact(EDGE, path, other) for other, path in steps if not self._is_blank(other))
-            paths = {other: path for other, path in steps if self._is_blank(other)}
+    def _inward(self, node: int, path: Path, seen: tuple[int, ...]) -> Iterator[Fact]:
+        for other, predicate, _ in self._arriving(node, _MAX_FACTS).tolist():
+            if other in seen:
+                continue
+            onward = (*path, f"^{self._predicate(predicate)}")
+            if not self._is_blank(other):
+                yield Fact(EDGE, onward, other)
+            elif len(path) < LIFTED_HOPS:
+                yield from self._inward(other, onward, (*seen, other))
+
+    def _arriving(self, node: int, limit: int) -> Ints:
+        start, end = np.searchsorted(self._objects, [node, node + 1])
+        return self.graph.edges[self._by_object[start:end][:limit]]
 
     def _rows(self, kind: str, node: int) -> list[list[int]]:
         start, end = np.searchsorted(self._owners[kind], [node, node + 1])
@@ -101,17 +135,3 @@ class Describer:
 
     def _predicate(self, predicate: int) -> str:
         return NAME_IN_IRI if predicate == FROM_IRI else self.graph.predicates[predicate]
-
-
-def path_label(path: Path) -> str:
-    """`capital`, `address / city`, or `is capital of` for a predicate that is followed backwards."""
-    steps = (f"is {local_name(step[1:])} of" if step.startswith("^") else local_name(step) for step in path)
-    return clipped(" / ".join(steps).replace("_", " "))
-
-
-def local_name(iri: str) -> str:
-    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
-
-
-def clipped(text: str, length: int = _MAX_TEXT) -> str:
-    return text if len(text) <= length else text[:length] + "…"

@@ -1,7 +1,10 @@
 """One sentence on what became of an entity, and why."""
 
-from kgalign.explain.explainer import Explainer, Pair
+from collections.abc import Callable
+
+from kgalign.explain.explainer import Explainer
 from kgalign.figures import probability
+from kgalign.known import Pair
 
 _LINKED = {
     "accepted": "Linked to {}, as accepted in review.",
@@ -11,17 +14,21 @@ _LINKED = {
 }
 
 
-def outcome(explainer: Explainer, side: int, node: int) -> str:
-    settings, pairs = explainer.proposed.settings, explainer.pairs_of(side, node)
+def outcome(explainer: Explainer, side: int, node: int, *, with_iris: bool = True) -> str:
+    def name(side: int, node: int) -> str:
+        label = explainer.sides[side].label(node)
+        return f"{label} <{explainer.graphs[side].nodes[node]}>" if with_iris else label
+
+    settings, pairs = explainer.scored.settings, explainer.pairs_of(side, node)
     if explainer.partner(side, node) is not None:
         if sentence := _LINKED.get(explainer.status(*pairs[0])):
-            return sentence.format(_name(explainer, 1 - side, pairs[0][1 - side]))
+            return sentence.format(name(1 - side, pairs[0][1 - side]))
         confidence = probability(explainer.confidence(*pairs[0]) or 0)
-        return f"Linked to {_name(explainer, 1 - side, pairs[0][1 - side])} with a confidence of {confidence}."
+        return f"Linked to {name(1 - side, pairs[0][1 - side])} with a confidence of {confidence}."
 
-    duplicates = explainer.reviewed.duplicates[side]
+    duplicates = explainer.standing.reviewed.duplicates[side]
     for stand_in in duplicates[duplicates[:, 0] == node, 1].tolist():
-        twin = f"nothing tells it apart from {_name(explainer, side, stand_in)}"
+        twin = f"nothing tells it apart from {name(side, stand_in)}"
         if explainer.partner(side, stand_in) is None:
             return f"Unmatched: {twin}, which stands for it and is unmatched too."
         if settings.many:
@@ -31,30 +38,26 @@ def outcome(explainer: Explainer, side: int, node: int) -> str:
         return (
             "Unmatched: it was not read as an entity to link. `kgalign inspect` tells what is, and --type changes it."
         )
-    return f"Unmatched: {_why_unmatched(explainer, side, pairs)}"
+    return f"Unmatched: {_why_unmatched(explainer, side, pairs, name)}"
 
 
-def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair]) -> str:
+def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair], name: Callable[[int, int], str]) -> str:
     if not pairs:
         return "nothing that is still free in the other graph is like it enough to be a candidate."
     rejected = [pair for pair in pairs if explainer.status(*pair) == "rejected"]
     standing = [pair for pair in pairs if pair not in rejected]
-    reasons = [f"{_name(explainer, 1 - side, pair[1 - side])} was rejected in review." for pair in rejected[:3]]
+    reasons = [f"{name(1 - side, pair[1 - side])} was rejected in review." for pair in rejected[:3]]
     if standing:
-        best, threshold = standing[0][1 - side], explainer.proposed.settings.threshold
+        best, threshold = standing[0][1 - side], explainer.scored.settings.threshold
         confidence = explainer.confidence(*standing[0]) or 0
-        reason = f"{'Its best other' if rejected else 'its best'} candidate, {_name(explainer, 1 - side, best)}, "
+        reason = f"{'Its best other' if rejected else 'its best'} candidate, {name(1 - side, best)}, "
         reason += f"has a confidence of {probability(confidence)}"
         reason += f", under the threshold of {threshold:g}" if confidence < threshold else ""
         if (rival := explainer.partner(1 - side, best)) is not None:
-            reason += f", and is linked to {_name(explainer, side, rival)}"
+            reason += f", and is linked to {name(side, rival)}"
         reasons.append(f"{reason}.")
         second = (explainer.confidence(*standing[1]) or 0) if len(standing) > 1 else 0
         if confidence < threshold <= confidence + second:
-            runner_up = _name(explainer, 1 - side, standing[1][1 - side])
+            runner_up = name(1 - side, standing[1][1 - side])
             reasons.append(f"That one is hard to tell from {runner_up}, which has {probability(second)}.")
     return " ".join(reasons)
-
-
-def _name(explainer: Explainer, side: int, node: int) -> str:
-    return f"{explainer.sides[side].label(node)} <{explainer.graphs[side].nodes[node]}>"

@@ -54,12 +54,11 @@ class Standing:
             duplicates=self._duplicates,
         )
 
-    def whole(self) -> Alignment:
-        """`reviewed`, with every open candidate and its features."""
+    def whole(self, *, features: bool = True) -> Alignment:
+        """`reviewed`, with every open candidate."""
         candidates = self.scored.candidates
-        features = {name: values[self.open] for name, values in candidates.features.items()}
-        kept = Candidates(candidates.pairs[self.open], candidates.confidence[self.open], features)
-        return replace(self.reviewed, candidates=kept)
+        kept = {name: values[self.open] for name, values in candidates.features.items()} if features else {}
+        return replace(self.reviewed, candidates=replace(_bare(candidates, np.flatnonzero(self.open)), features=kept))
 
     @cached_property
     def matched(self) -> Ints:

@@ -1,4 +1,3 @@
-import os
 import random
 import shutil
 from contextlib import redirect_stderr, redirect_stdout
@@ -90,19 +89,3 @@ def run(tmp_path):
         list(log.graph.read_images(log.graph.image_links))
     write_thumbnails(folder / "thumbnails.zip", logs, np.empty((0, 2), int), at_least=0, seconds=0)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as page:
-        yield page

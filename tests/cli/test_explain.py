@@ -7,9 +7,11 @@ import pytest
 
 from cli.conftest import kgalign
 from kgalign.alignment import Correspondence
+from kgalign.explain import explain as explain_alignment
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
+from kgalign_adapters.runs.explaining import explain
 from runs.samples import LEFT, ODD_IRI, A, B, sample
 
 
@@ -48,7 +50,7 @@ def test_conflicts_are_shown_and_equal_row_numbers_are_no_evidence(run):
 
 def test_an_edge_is_followed_backwards_through_a_blank_node(tmp_path):
     save_run(sample(LEFT + ":italy :twinning [ :with :metz ] ."), tmp_path)
-    assert explained(tmp_path, A + "metz")["facts"] == {"code": "FR-57", "is with of / is twinning of": "Italy"}
+    assert explained(tmp_path, A + "metz")["facts"] == {"code": "FR-57", "with (inverse) / twinning (inverse)": "Italy"}
 
 
 def test_texts_do_not_conflict_because_numbers_of_their_predicates_agree(tmp_path):
@@ -77,6 +79,40 @@ def test_it_knows_the_decisions(run):
     write_decisions(run, [Decision(A + "lyon", B + "lyon", "reject"), Decision(A + "nice", B + "nizza", "accept")])
     assert "was rejected in review" in explained(run, A + "lyon")["outcome"]
     assert "as accepted in review" in explained(run, A + "nice")["outcome"]
+
+
+@pytest.mark.parametrize(
+    ("given", "iri"),
+    [("Nice", A + "nice"), ("Paris", A + "paris"), ("NIZZA", B + "nizza"), ("monferrato, nizza", B + "monferrato")],
+)
+def test_it_takes_a_name(run, given, iri):
+    assert explained(run, given)["iri"] == explain(run, given).entity.iri == iri
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ("Lyon", f"Lyon <{A}lyon>, Lyon <{A}lyon2>. Give the IRI of one."),
+        ("Atlantys", f"Did you mean {A}atlantis?"),
+        (A + "atlant", "Neither a.ttl nor b.ttl has"),
+        ("", "Neither a.ttl nor b.ttl has"),
+    ],
+)
+def test_it_does_not_guess_between_entities(run, given, words):
+    result = kgalign("explain", run, given)
+    assert result.status == 2
+    assert words in result.err
+
+
+def test_an_alignment_in_memory_is_explained():
+    explanation = explain_alignment(sample(), "Nice", top=1)
+    assert [each.right.name for each in explanation.candidates] == ["Nizza"]
+    assert "under the threshold" in explanation.outcome
+
+
+def test_entities_without_a_class_are_told_apart_by_their_iris():
+    turtle = " ".join(f"<{A}{kind}/F1/{n}> :of :paris ." for kind in ("Complex_Work", "event") for n in range(3))
+    assert explain_alignment(sample(LEFT + turtle), A + "Complex_Work/F1/2").entity.name == "Complex Work 2 near Paris"
 
 
 def test_an_unknown_iri_gets_a_suggestion(run):

@@ -7,6 +7,7 @@ import pytest
 from kgalign import InputError
 from kgalign_adapters.runs import Run, audit, open_run, save_run
 from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, merged, read_decisions, write_decisions
+from kgalign_adapters.runs.journal import Journal
 from kgalign_adapters.runs.status import unknown_decisions
 from runs.samples import LINKS, ODD_IRI, A, B, pairs, sample
 
@@ -87,17 +88,23 @@ def test_accepted_pairs_displace_the_seeds_they_clash_with():
 
 
 def test_an_audit_counts_drawn_links_alone_however_they_were_judged():
-    alignment = sample()
-    first, second, third = audit.drawing_order(alignment)
-    ordinary = [Decision(*first, "reject"), Decision(*third, "reject")]
-    assert audit.measure(alignment, ordinary) is None
-    assert audit.measure(alignment, [*ordinary, Decision(*second, "accept", "audit")]) == (1, 2, 0)
-    assert audit.measure(alignment, [Decision(*third, "accept", "audit")]) == (1, 1, 2)
+    population = audit.Population(sample(), None)
+    first, second, third = population.order
+
+    def measured(*decisions, **drawn):
+        found = population.measure(decisions, Journal(drawn=drawn))
+        return found and found[:3]
+
+    assert measured(Decision(*first, "reject"), Decision(*third, "reject")) is None
+    assert measured(Decision(*first, "accept", "audit"), Decision(*third, "reject")) == (1, 1, 0)
+    assert measured(Decision(*first, "accept", "audit"), Decision(*second, "reject")) == (1, 2, 0)
+    assert measured(Decision(*third, "accept", "audit")) == (1, 1, 2)
+    assert measured(Decision(*first, "accept", "audit"), Decision(*third, "reject"), proposed=3) == (1, 2, 1)
 
 
 def test_wilsons_interval():
-    assert audit.Audit(90, 100, 0).interval == pytest.approx((0.8256, 0.9448), abs=1e-4)
-    assert audit.Audit(10, 10, 0).interval == pytest.approx((0.7225, 1), abs=1e-4)
+    assert audit.Audit(90, 100, 0, 0.9).interval == pytest.approx((0.8256, 0.9448), abs=1e-4)
+    assert audit.Audit(10, 10, 0, 0.9).interval == pytest.approx((0.7225, 1), abs=1e-4)
 
 
 HEADER = "left\tright\tverdict\treason"

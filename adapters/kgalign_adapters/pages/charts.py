@@ -39,7 +39,7 @@ class Curve(NamedTuple):
 def confidence_histogram(alignment: Alignment) -> Histogram:
     """Each left entity's best confidence. Heights are square roots, since most entities lie at the two ends."""
     candidates = alignment.candidates
-    best = candidates.confidence[np.unique(candidates.pairs[:, 0], return_index=True)[1]]
+    best = candidates.confidence[np.diff(candidates.pairs[:, 0], prepend=-1) > 0]
     counts, _ = np.histogram(best.clip(0, 1), _BINS, (0, 1))
     top = _round_up(counts.max())
     bars = [

@@ -6,18 +6,28 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kgalign.explain.explainer import SIDES, Entity
-from kgalign.explain.facts import clipped, path_label
-from kgalign.figures import duration, probability
+from kgalign import figures
+from kgalign.explain.labels import clipped
+from kgalign.graph import Graph
+from kgalign_adapters.pages.cards import Mention
+from kgalign_adapters.pages.places import Place, address
 from kgalign_adapters.runs.thumbnails import Thumbnails
 
 
 def render(template: str, thumbnails: Thumbnails, **values: Any) -> bytes:
-    def picture(entity: Entity) -> str | None:
-        found = thumbnails.get(SIDES.index(entity.side), entity.node)
+    def picture(entity: Mention) -> str | None:
+        found = thumbnails.get(entity.side, entity.node)
         return found and f"data:{found[0]};base64,{base64.b64encode(found[1]).decode()}"
 
     return _environment().get_template(template).render(picture=picture, **values).encode(errors="backslashreplace")
+
+
+def _titles(graphs: tuple[Graph, Graph]) -> list[str]:
+    """Short names for two graphs: their files' names, unless those are the same."""
+    names = [graph.source.replace("\\", "/").rstrip("/").rpartition("/")[2] for graph in graphs]
+    if names[0] == names[1] or any("://" in graph.source for graph in graphs):
+        names = [graph.source for graph in graphs]
+    return [name if len(name) <= 60 else "…" + name[-60:] for name in names]
 
 
 @cache
@@ -29,12 +39,15 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals |= {"Place": Place, "address": address}
     environment.filters |= {
         "number": "{:,}".format,
-        "percent": "{:.1%}".format,
-        "probability": probability,
-        "duration": duration,
+        "counted": figures.counted,
+        "percent": figures.percent,
+        "estimated": figures.estimated_percent,
+        "probability": figures.probability,
+        "duration": figures.duration,
         "clipped": clipped,
-        "path": path_label,
+        "titles": _titles,
     }
     return environment

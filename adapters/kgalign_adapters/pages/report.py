@@ -1,58 +1,99 @@
 """report.html. Every list on it has a fixed length and every text is clipped, so its size is bounded."""
 
+import shlex
 from contextlib import closing
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.alignment import Alignment, Correspondence
-from kgalign.explain.usefulness import by_usefulness
+from kgalign.alignment import Alignment, Candidates
+from kgalign.explain.correspondences import findings
+from kgalign.explain.coverage import kind_counts, kind_pairs
+from kgalign.explain.explainer import Explainer
+from kgalign.figures import counted
 from kgalign.graph import Ints
 from kgalign.numerics.rows import largest
+from kgalign.review.answers import Standing
+from kgalign.review.questions import Questions
+from kgalign.settings import Settings
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
+from kgalign_adapters.pages.cards import card
 from kgalign_adapters.pages.rendering import render
-from kgalign_adapters.runs import Run, audit, layout
-from kgalign_adapters.runs.decisions import Verdicts
-from kgalign_adapters.runs.explaining import explainer_of
+from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs.output import output_warnings
 from kgalign_adapters.runs.saving import graph_counts
+from kgalign_adapters.runs.status import Status, unknown_decisions
 from kgalign_adapters.runs.thumbnails import Thumbnails
+from kgalign_adapters.write.link_set import LinkSet
 
 PER_SAMPLE = 4
-_CORRESPONDENCES = 20
+_BEST_CANDIDATES = 8
+_THRESHOLDS = (0.99, 0.95, 0.9, 0.75, 0.5, 0.25)
+
+
+class Threshold(NamedTuple):
+    """`links` would be written at it, seeds included. `precision` is that expected of those `found`."""
+
+    least: float
+    links: int
+    found: int
+    precision: float | None
 
 
 def write_report(run: Run) -> None:
-    decisions = run.decisions()
-    explainer = explainer_of(run.proposed, decisions)
-    alignment, graphs = explainer.reviewed, explainer.graphs
-    with closing(Thumbnails(run.folder / layout.THUMBNAILS, graphs)) as thumbnails:
-        page = render(
-            "report.html",
-            thumbnails,
-            alignment=alignment,
-            links=len(alignment),
-            found=len(alignment.chosen()),
-            precision=alignment.expected_precision(),
-            audit=audit.measure(run.proposed, decisions),
-            verdicts=Verdicts.of(decisions),
-            manifest=run.manifest,
-            graphs=[(graph, graph_counts(graph)) for graph in graphs],
-            duplicate_groups=sum(map(len, alignment.duplicate_groups())),
-            histogram=charts.confidence_histogram(alignment),
-            curve=charts.precision_curve(alignment),
-            weights=_mean_weights(alignment),
-            correspondences={
-                "Relations": _best_supported(alignment, edges=True),
-                "Attributes": _best_supported(alignment, edges=False),
-            },
-            samples={
-                title: [explainer.compare(left, right) for left, right in pairs.tolist()]
-                for title, pairs in samples(alignment).items()
-                if len(pairs)
-            },
-        )
-    with replacing(run.folder / layout.REPORT) as draft:
-        draft.write_bytes(page)
+    Reporter(run).write()
+
+
+class Reporter:
+    """Writes a run's report as often as asked. What answers hardly change is worked out once."""
+
+    def __init__(self, run: Run) -> None:
+        proposed, standing = run.proposed, Status(run).standing
+        self.run, self.explainer = run, Explainer(standing)
+        self.iri_warnings = LinkSet.of(standing.reviewed.links()).notes
+        self.fixed = {
+            "name": run.folder.resolve().name,
+            "folder": shlex.quote(f"./{run.folder.resolve().name}"),
+            "date": _date(run),
+            "options": _options(run),
+            "manifest": run.manifest,
+            "graphs": proposed.graphs,
+            "counts": [graph_counts(graph) for graph in proposed.graphs],
+            "findings": findings(proposed),
+            "weights": _mean_weights(proposed),
+        }
+
+    def write(self) -> None:
+        run, explainer, status = self.run, self.explainer, Status(self.run)
+        explainer.update(status.standing)
+        alignment = status.standing.whole(features=False)
+        links = status.standing.reviewed.linked()[0]
+        with closing(Thumbnails(run.folder / layout.THUMBNAILS, alignment.graphs)) as thumbnails:
+            page = render(
+                "report.html",
+                thumbnails,
+                **self.fixed,
+                status=status,
+                alignment=alignment,
+                links=len(links),
+                found=len(status.standing.chosen),
+                warnings=[*_warnings(run, alignment), *self.iri_warnings],
+                kinds=[kind_counts(explainer, links, side) for side in (0, 1)],
+                kind_pairs=kind_pairs(explainer, links),
+                thresholds=_thresholds(alignment),
+                histogram=charts.confidence_histogram(alignment),
+                curve=charts.precision_curve(alignment),
+                samples={
+                    title: [card(explainer, (left, right)) for left, right in pairs.tolist()]
+                    for title, pairs in samples(alignment).items()
+                    if len(pairs)
+                },
+            )
+        with replacing(run.folder / layout.REPORT) as draft:
+            draft.write_bytes(page)
 
 
 def pictured_pairs(alignment: Alignment) -> tuple[Ints, int]:
@@ -60,41 +101,78 @@ def pictured_pairs(alignment: Alignment) -> tuple[Ints, int]:
     shown = np.concatenate(list(samples(alignment).values()))
     if not any(len(graph.images) for graph in alignment.graphs):
         return shown, len(shown)
-    asked = by_usefulness(alignment, alignment, len(alignment.candidates.pairs))
-    return np.concatenate([shown, asked, alignment.seeds]), len(shown)
+    asked = Questions(Standing(alignment)).most_doubtful_first()
+    return np.concatenate([shown, alignment.doubted, asked, alignment.candidates.pairs, alignment.seeds]), len(shown)
 
 
 def samples(alignment: Alignment) -> dict[str, Ints]:
-    """A few pairs from each range of confidence, none twice."""
-    pairs, confidence, threshold = (
-        alignment.candidates.pairs,
-        alignment.candidates.confidence,
-        alignment.settings.threshold,
-    )
-    chosen = alignment.chosen()
+    """A few pairs from each range of confidence, none twice. A run that found no link shows its best candidates."""
+    pairs, confidence = alignment.candidates.pairs, alignment.candidates.confidence
+    threshold, chosen = alignment.settings.threshold, alignment.chosen()
+    doubted = {"Doubted seeds": alignment.doubted[:PER_SAMPLE]}
+    best = np.flatnonzero(np.diff(pairs[:, 0], prepend=-1))
+    under = best[(confidence[best] < threshold) & ~np.isin(pairs[best, 0], pairs[chosen, 0])]
+    if not len(chosen):
+        best_candidates = pairs[under[largest(confidence[under], _BEST_CANDIDATES)]]
+        return {"The best candidates, none of them linked": best_candidates, **doubted}
     size = min(PER_SAMPLE, len(chosen) // 3)
     rest, low = np.split(chosen, [len(chosen) - size])
     middle = np.sort(np.argsort(np.abs(confidence[rest[size:]] - (1 + threshold) / 2))[:size]) + size
     above = rest[: middle[0]] if size else rest
-    under = np.flatnonzero((confidence < threshold) & ~np.isin(pairs[:, 0], pairs[chosen, 0]))
     return {
         "High confidence": pairs[above[:: max(len(above) // (2 * PER_SAMPLE), 1)][:PER_SAMPLE]],
         "Middle confidence": pairs[rest[middle]],
         "Low confidence": pairs[low],
         "Just under the threshold, so not linked": pairs[under[largest(confidence[under], PER_SAMPLE)]],
-        "Doubted seeds": alignment.doubted[:PER_SAMPLE],
+        **doubted,
     }
+
+
+def _thresholds(alignment: Alignment) -> list[Threshold]:
+    thresholds = sorted({*_THRESHOLDS, alignment.settings.threshold}, reverse=True)
+    chosen, candidates = alignment.chosen(thresholds[-1]), alignment.candidates
+    confidence = candidates.confidence[chosen]
+    links_alone = replace(alignment, candidates=Candidates(candidates.pairs[chosen], confidence, {}))
+    rows = []
+    for least in thresholds:
+        found = confidence[confidence >= least]
+        links = len(links_alone.linked(least)[0]) if alignment.settings.many else len(alignment.seeds) + len(found)
+        rows.append(Threshold(least, links, len(found), float(found.mean()) if len(found) else None))
+    return rows
+
+
+def _warnings(run: Run, reviewed: Alignment) -> list[str]:
+    """All that the run, its inputs and its review gave cause to say."""
+    warnings = [*unknown_decisions(run), *output_warnings(run)]
+    if doubted := len(reviewed.doubted):
+        warnings.append(f"The evidence is against {counted(doubted, 'seed')}, listed in {layout.DOUBTED}.")
+    if groups := sum(map(len, reviewed.duplicate_groups())):
+        linked = "Every member is linked" if reviewed.settings.many else "One member of each is linked"
+        found = f"{counted(groups, 'group')} of entities that nothing tells apart"
+        warnings.append(f"{found}, listed in {layout.DUPLICATES}. {linked}.")
+    warnings += run.manifest.get("warnings", [])
+    warnings += [f"{graph.source}: {note}" for graph in reviewed.graphs for note in graph.notes]
+    return list(dict.fromkeys([*warnings, *reviewed.notes]))
+
+
+def _date(run: Run) -> str:
+    """A run that was saved from Python has no date of its own."""
+    saved = datetime.fromtimestamp((run.folder / layout.ARRAYS).stat().st_mtime).astimezone()
+    return str(run.manifest.get("date") or saved.strftime("%Y-%m-%d %H:%M %Z"))
+
+
+def _options(run: Run) -> dict[str, str]:
+    """The threshold, and whatever else is not as by default."""
+    defaults, settings = asdict(Settings()), asdict(run.proposed.settings)
+    changed = {name: value for name, value in settings.items() if name == "threshold" or value != defaults[name]}
+    texts = {
+        name: ", ".join(value) if isinstance(value, list | tuple) else str(value) for name, value in changed.items()
+    }
+    texts |= run.manifest.get("options", {})
+    texts.pop("download", None)  # it follows from `without`
+    return {name.replace("_", " "): text for name, text in texts.items() if text}
 
 
 def _mean_weights(alignment: Alignment) -> dict[str, float]:
     weights = alignment.modality_weights[np.r_[alignment.left.linkable, alignment.right.linkable]]
     return dict(zip(alignment.modalities, weights.mean(0).tolist(), strict=True))
-
-
-def _best_supported(alignment: Alignment, *, edges: bool) -> tuple[list[Correspondence], int]:
-    """The first few pairs of predicates, each in its best way of agreeing; and how many there are."""
-    best: dict[object, Correspondence] = {}
-    for each in sorted(alignment.correspondences, key=lambda each: -each.agreement * each.support):
-        if (each.kind == "edge") == edges:
-            best.setdefault((each.left, each.right), each)
-    return list(best.values())[:_CORRESPONDENCES], len(best)

@@ -3,21 +3,27 @@
 import hashlib
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from kgalign.alignment import Alignment
+from kgalign.figures import percent
 from kgalign.known import IriPair
+from kgalign.review.answers import NO_ANSWERS, Standing
 from kgalign_adapters.runs.decisions import AUDIT, Decision, Verdicts
+from kgalign_adapters.runs.journal import Journal
+from kgalign_adapters.runs.learned import Learned
 
 _Z = 1.959964
 
 
 class Audit(NamedTuple):
-    """`skipped` links were drawn but not judged, and count neither way."""
+    """`skipped` links were drawn but not judged, and count neither way. `expected` is what the run claimed."""
 
     right: int
     judged: int
     skipped: int
+    expected: float
 
     @property
     def precision(self) -> float:
@@ -28,22 +34,62 @@ class Audit(NamedTuple):
         """Wilson's, at 95%."""
         centre = (self.right + _Z**2 / 2) / (self.judged + _Z**2)
         reach = _Z * math.sqrt(self.right * (1 - self.precision) + _Z**2 / 4) / (self.judged + _Z**2)
-        return max(centre - reach, 0), min(centre + reach, 1)
+        return centre - reach if self.right else 0, centre + reach if self.right < self.judged else 1
+
+    @property
+    def contradicts_estimate(self) -> bool:
+        low, high = self.interval
+        return not low <= self.expected <= high
 
     def __str__(self) -> str:
-        low, high = self.interval
-        skipped = f"; {self.skipped:,} more were skipped" if self.skipped else ""
+        low, high = map(percent, self.interval)
+        skipped = f"; {self.skipped:,} more {'was' if self.skipped == 1 else 'were'} skipped" if self.skipped else ""
         return (
-            f"Measured precision {self.precision:.1%} (95% interval {low:.1%} to {high:.1%}): "
+            f"Measured precision {percent(self.precision)} (95% interval {low} to {high}): "
             f"{self.right:,} of {self.judged:,} links drawn at random are right{skipped}."
         )
 
 
-def drawing_order(proposed: Alignment) -> list[IriPair]:
-    """The links found, before any review, in a random order that is the same every time. A sample is its start."""
-    pairs = proposed.candidates.pairs[proposed.chosen()].tolist()
-    links = [(proposed.left.nodes[left], proposed.right.nodes[right]) for left, right in pairs]
-    return sorted(links, key=lambda link: hashlib.blake2b(ascii(link).encode()).digest())
+class Population:
+    """The links that an audit draws from: those found, before review.
+
+    Where `scored` has `learned` confidences, the pairs that they were learned from are left out. Those are sure to
+    look right, and would flatter the rest.
+    """
+
+    PROPOSED, LEARNED = "proposed", "learned"
+
+    def __init__(self, scored: Alignment, learned: Learned | None) -> None:
+        self.name = self.LEARNED if learned else self.PROPOSED
+        self._scored, self._known = scored, learned.answers if learned else NO_ANSWERS
+
+    @cached_property
+    def order(self) -> list[IriPair]:
+        """A random order that is the same every time. A sample is its start."""
+        left, right = self._scored.graphs
+        links = [(left.nodes[first], right.nodes[second]) for first, second in self._found.candidates.pairs.tolist()]
+        return sorted(links, key=lambda link: hashlib.blake2b(ascii(link).encode()).digest())
+
+    def drawn(self, decisions: Sequence[Decision], journal: Journal) -> int:
+        """How many links have been drawn. Without a record, the sample ends before the first that was never reached."""
+        if self.name in journal.drawn:
+            return journal.drawn[self.name]
+        audited = {(each.left, each.right) for each in decisions if each.reason == AUDIT}
+        order = self.order if audited else []
+        last = max((number for number, link in enumerate(order, 1) if link in audited), default=0)
+        return last + [*judge(order[last:], decisions), None].index(None) if last else 0
+
+    def measure(self, decisions: Sequence[Decision], journal: Journal) -> Audit | None:
+        """The result so far. A drawn link that was judged in ordinary review counts, or hard ones would be missed."""
+        drawn = self.drawn(decisions, journal)
+        answers = [answer for answer in judge(self.order[:drawn], decisions) if answer is not None] if drawn else []
+        if not answers:
+            return None
+        return Audit(sum(answers), len(answers), drawn - len(answers), float(self._found.candidates.confidence.mean()))
+
+    @cached_property
+    def _found(self) -> Alignment:
+        return Standing(self._scored, self._known).reviewed
 
 
 def judge(links: Sequence[IriPair], decisions: Sequence[Decision]) -> list[bool | None]:
@@ -51,12 +97,3 @@ def judge(links: Sequence[IriPair], decisions: Sequence[Decision]) -> list[bool 
     accepted, rejected = Verdicts.of(decisions)
     lefts, rights = {left for left, _ in accepted}, {right for _, right in accepted}
     return [link in accepted if link in rejected or link[0] in lefts or link[1] in rights else None for link in links]
-
-
-def measure(proposed: Alignment, decisions: Sequence[Decision]) -> Audit | None:
-    """The result so far. A drawn link that was judged in ordinary review counts too, or hard ones would be missed."""
-    audited = {(each.left, each.right) for each in decisions if each.reason == AUDIT}
-    order = drawing_order(proposed) if audited else []
-    drawn = max((number for number, link in enumerate(order, 1) if link in audited), default=0)
-    answers = [answer for answer in judge(order[:drawn], decisions) if answer is not None]
-    return Audit(sum(answers), len(answers), drawn - len(answers)) if answers else None

@@ -1,14 +1,27 @@
-"""Explanations of a run folder, with its decisions applied."""
+"""Explanations from a run folder."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from pathlib import Path
 
-from kgalign.alignment import Alignment
-from kgalign.explain.explainer import Explainer
-from kgalign.known import locate
-from kgalign_adapters.runs.decisions import Decision, Verdicts, decided
+from kgalign import explain as explanations
+from kgalign.explain import Explanation
+from kgalign_adapters.iris import expand
+from kgalign_adapters.runs.decisions import answers_of
+from kgalign_adapters.runs.opening import Run
 
 
-def explainer_of(proposed: Alignment, decisions: Sequence[Decision]) -> Explainer:
-    bare = replace(proposed, candidates=replace(proposed.candidates, features={}))  # which spares copying them
-    return Explainer(proposed, decided(bare, decisions), locate(*proposed.graphs, Verdicts.of(decisions).accepted)[0])
+def explain(folder: str | Path, entity: str, *, top: int = 3) -> Explanation:
+    """Why an entity of either graph was linked, or was not, with the review's decisions applied.
+
+        print(explain("countries", "Ecuador").outcome)
+
+    Args:
+        entity: Its IRI, which may have a well-known prefix; its name; or a part of its name that no other has.
+        top: How many candidates to compare it with.
+
+    Raises:
+        InputError: No entity fits, or several do.
+    """
+    run = Run(folder)
+    graphs = run.proposed.graphs
+    wanted = entity if any(entity in graph.index for graph in graphs) else expand(entity)
+    return explanations.explain(run.scored(), wanted, top=top, answers=answers_of(run.decisions(), *graphs))

@@ -17,8 +17,6 @@ from kgalign.review.answers import Answers
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout
 
-LEARNED = "learned.safetensors"
-
 
 class Learned(NamedTuple):
     """A new `confidence` for each of the run's candidates, and the `answers` that it was learned from."""
@@ -29,7 +27,7 @@ class Learned(NamedTuple):
 
 def read_learned(folder: Path, manifest: Mapping[str, Any]) -> Learned | None:
     """What was learned for the run that `manifest` describes, if anything was."""
-    path = folder / LEARNED
+    path = folder / layout.LEARNED
     try:
         arrays = load_file(path)
         if arrays["run"].item() != manifest["crc32"][layout.ARRAYS]:
@@ -44,10 +42,10 @@ def read_learned(folder: Path, manifest: Mapping[str, Any]) -> Learned | None:
 def write_learned(folder: Path, manifest: Mapping[str, Any], learned: Learned | None) -> None:
     """With None, the run's own confidences count again."""
     if learned is None:
-        (folder / LEARNED).unlink(missing_ok=True)
+        (folder / layout.LEARNED).unlink(missing_ok=True)
         return
     run = np.array([manifest["crc32"][layout.ARRAYS]])
-    with replacing(folder / LEARNED) as draft:
+    with replacing(folder / layout.LEARNED) as draft:
         draft.write_bytes(save({"run": run, "confidence": learned.confidence, **learned.answers._asdict()}))
 
 
@@ -59,7 +57,7 @@ def rescored(proposed: Alignment, learned: Learned | None) -> Alignment:
     order = np.lexsort([-learned.confidence, candidates.pairs[:, 0]])
     features = {name: values[order] for name, values in candidates.features.items()}
     basis = (
-        f"The run's confidences were corrected by learning from {counted(learned.answers.total, 'answer')}. "
+        f"The run's confidences were corrected by learning from {counted(learned.answers.total, 'decision')}. "
         "They are estimates, and only an audit measures them."
     )
     return replace(

@@ -1,32 +1,69 @@
 """Where a run and its review stand, in the sentences that the terminal and the pages share."""
 
-from kgalign.figures import estimated_percent
+from functools import cached_property
+
+from kgalign.figures import counted, estimated_percent, percent
 from kgalign.known import locate
+from kgalign.review.answers import Standing
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.runs import audit, layout
-from kgalign_adapters.runs.decisions import Verdicts
+from kgalign_adapters.runs import layout
+from kgalign_adapters.runs.audit import Audit, Population
+from kgalign_adapters.runs.decisions import Verdicts, answers_of
+from kgalign_adapters.runs.journal import read_journal
+from kgalign_adapters.runs.learned import read_learned, rescored
 from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.output import output_warnings
 
 _EXAMPLES = 3
 
 
+class Status:
+    """A run's review as it is on disk now."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.decisions, self.journal = run, run.decisions(), read_journal(run.folder)
+        self.verdicts = Verdicts.of(self.decisions)
+        self.learned = read_learned(run.folder, run.manifest)
+        self.standing = Standing(rescored(run.proposed, self.learned), answers_of(self.decisions, *run.proposed.graphs))
+        self.expected = self.standing.reviewed.expected_precision()
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        return Population(self.standing.scored, self.learned).measure(self.decisions, self.journal)
+
+    @cached_property
+    def earlier_audit(self) -> Audit | None:
+        """That of the run's own links, where learning has since changed them."""
+        return self.learned and Population(self.run.proposed, None).measure(self.decisions, self.journal)
+
+    def audit_sentences(self) -> list[str]:
+        """What was measured, and whether it bears out the estimate."""
+        sentences = []
+        if self.audit:
+            verdict = "contradicts" if self.audit.contradicts_estimate else "agrees with"
+            sentences += [f"{self.audit} That {verdict} the estimate of {estimated_percent(self.audit.expected)}."]
+        if earlier := self.earlier_audit:
+            sentences += [f"Before learning changed the links, an audit measured {percent(earlier.precision)}."]
+        return sentences
+
+
 def precision_status(run: Run) -> str:
     """How far the links found can be trusted, as a phrase. It is empty if none was found."""
-    expected = run.reviewed().expected_precision()
-    return "" if expected is None else f"expected precision {estimated_percent(expected)}"
+    status = Status(run)
+    if status.audit:
+        return f"measured precision {percent(status.audit.precision)}"
+    return "" if status.expected is None else f"expected precision {estimated_percent(status.expected)}"
 
 
 def review_status(run: Run) -> list[str]:
-    """What has been decided and measured."""
-    decisions = run.decisions()
-    if not decisions:
-        return []
-    accepted, rejected = Verdicts.of(decisions)
-    lines = [f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}"]
-    lines += unknown_decisions(run)
-    if measured := audit.measure(run.proposed, decisions):
-        lines.append(str(measured))
-    return lines
+    """What has been decided, learned and measured."""
+    status, lines = Status(run), []
+    if status.decisions:
+        accepted, rejected = status.verdicts
+        lines.append(f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}")
+    if status.learned:
+        lines.append(f"The confidences were corrected from {counted(status.learned.answers.total, 'decision')}.")
+    return [*lines, *status.audit_sentences(), *unknown_decisions(run), *output_warnings(run)]
 
 
 def unknown_decisions(run: Run) -> list[str]:

@@ -1,0 +1,67 @@
+"""What the buttons on an entity's page do."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kgalign.explain.labels import clipped
+from kgalign.figures import counted
+from kgalign.known import Pair
+from kgalign_adapters.pages.places import Place, address
+from kgalign_adapters.pages.reviewing import Review
+from kgalign_adapters.runs.decisions import ACCEPT, REJECT
+
+NONE, SKIP = "none", "skip"
+
+
+class Result(NamedTuple):
+    """The page to show next, and what to say on it."""
+
+    address: str
+    notice: str
+    is_warning: bool = False
+
+
+def situation(review: Review, place: Place, shown: int) -> str:
+    """What an answer would overrule. It goes into the form, so that an answer never overrules what nobody has seen."""
+    explainer, pair = review.explainer, place.pair(shown)
+    return f"{explainer.status(*pair)} {explainer.partner(0, pair[0])} {explainer.partner(1, pair[1])}"
+
+
+def act(review: Review, place: Place, action: str, seen: str, listed: Sequence[int]) -> Result:
+    """Answer for the pair on show. `seen` is the `situation` when its page was made, with the candidates `listed`."""
+    if place.shown is None or action not in (ACCEPT, REJECT, NONE, SKIP):
+        raise ValueError(action)
+    shown, asked = place.pair(place.shown), place.pair(place.shown if place.asked is None else place.asked)
+    onward = str(place) if place.asked is None else address("", place.filters)
+    if action == SKIP:
+        if asked not in review.skipped():
+            review.answer(asked, [])
+        return Result(onward, f"Skipped: {named(review, asked)}.")
+
+    verdicts = [(place.pair(other), REJECT) for other in listed] if action == NONE else [(shown, action)]
+    verdicts = [(pair, verdict) for pair, verdict in verdicts if not _stands(review, pair, verdict)]
+    if not verdicts:
+        return Result(onward, f"That answer was already given: {named(review, shown)}.")
+    if seen != situation(review, place, place.shown):
+        warning = "Your answer was not saved, because these entities changed after the page was shown. Look again."
+        return Result(str(place), warning, is_warning=True)
+
+    if action == NONE:
+        review.answer(asked, verdicts)
+        name = review.explainer.sides[place.side].label(place.node)
+        return Result(onward, f"Rejected {counted(len(verdicts), 'candidate')} of {name}.")
+    if action == ACCEPT and shown != asked and not _stands(review, asked, REJECT):
+        verdicts.insert(0, (asked, REJECT))
+    review.answer(asked, verdicts)
+    if action == REJECT and shown != asked:
+        onward = str(place.showing(place.asked))
+    return Result(onward, f"{action.capitalize()}ed: {named(review, shown)}.")
+
+
+def named(review: Review, pair: Pair) -> str:
+    names = (clipped(side.label(node), 80) for side, node in zip(review.explainer.sides, pair, strict=True))
+    return " and ".join(names)
+
+
+def _stands(review: Review, pair: Pair, verdict: str) -> bool:
+    return review.iris(pair) in (review.verdicts.accepted if verdict == ACCEPT else review.verdicts.rejected)

@@ -1,0 +1,51 @@
+"""Keeping the report and the file from `align -o` up to date during a review, without holding up its answers."""
+
+import threading
+from functools import partial
+
+from kgalign.errors import InputError
+from kgalign_adapters.pages.report import Reporter
+from kgalign_adapters.runs import Run
+from kgalign_adapters.runs.output import refresh_output
+
+_HEAD_START = 0.1
+"""The seconds that the page after an answer gets, before the work begins. It is then done while that page is read."""
+
+
+class Refresher:
+    """Writes them in the background soon after each `request`, and a last time on `close`.
+
+    Attributes:
+        error: Why the last attempt failed, if it did.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.reporter, self.error = run, Reporter(run), ""
+        self._wanted, self._closing = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    def request(self) -> None:
+        self._wanted.set()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._wanted.set()
+        self._thread.join()
+        self._refresh()
+
+    def _work(self) -> None:
+        while not self._closing.is_set():
+            self._wanted.wait()
+            if not self._closing.wait(_HEAD_START):
+                self._wanted.clear()
+                self._refresh()
+
+    def _refresh(self) -> None:
+        errors = []
+        for write in (partial(refresh_output, self.run), self.reporter.write):
+            try:
+                write()
+            except (InputError, OSError) as error:
+                errors.append(str(error))
+        self.error = " ".join(errors)

@@ -1,0 +1,59 @@
+"""Reviewing a run folder from Python. Each function leaves its links and its report up to date."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from kgalign.errors import InputError
+from kgalign.known import IriPair, locate
+from kgalign_adapters.messages import excerpt
+from kgalign_adapters.pages.report import write_report
+from kgalign_adapters.pages.reviewing import Change, Review
+from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Decision, oriented, write_decisions
+from kgalign_adapters.runs.output import refresh_output
+from kgalign_adapters.runs.workspace import locked
+from kgalign_adapters.write import write_links
+
+
+def report(folder: str | Path) -> Path:
+    """Write the run's report and links again, with its decisions applied. Returns the report's path."""
+    run = Run(folder)
+    with locked(run.folder):
+        _refresh(run)
+    return run.folder / layout.REPORT
+
+
+def decide(folder: str | Path, *, accept: Iterable[IriPair] = (), reject: Iterable[IriPair] = ()) -> None:
+    """Add decisions to the run's log, as answers on the review page do.
+
+        decide("countries", reject=[("http://a.example/georgia", "http://b.example/georgia-usa")])
+
+    Raises:
+        InputError: A pair is not an entity of each graph. Nothing is recorded then.
+    """
+    run = Run(folder)
+    made = [Decision(*pair[:2], verdict) for verdict, pairs in ((REJECT, reject), (ACCEPT, accept)) for pair in pairs]
+    if unknown := locate(*run.proposed.graphs, [(each.left, each.right) for each in made])[1]:
+        raise InputError(f"{' and '.join(map(excerpt, unknown[0]))} are not an entity of each graph.")
+    with locked(run.folder):
+        write_decisions(run.folder, [*run.decisions(), *oriented(made, *run.proposed.graphs)])
+        _refresh(run)
+
+
+def learn(folder: str | Path) -> Change:
+    """Score the run's open pairs again from its decisions. Returns how many links that added and removed.
+
+    Raises:
+        InputError: No decision is about one of the run's candidates.
+    """
+    run = Run(folder)
+    with locked(run.folder):
+        change = Review(run).learn()
+        _refresh(run)
+    return change
+
+
+def _refresh(run: Run) -> None:
+    write_links(run.reviewed().links(), run.folder / layout.LINKS)
+    refresh_output(run)
+    write_report(run)

@@ -1,0 +1,211 @@
+"""The review's pages and forms."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from flask import Blueprint, redirect, request
+from werkzeug import Response
+
+from kgalign.errors import InputError
+from kgalign.explain.explainer import SIDES
+from kgalign.explain.outcome import outcome
+from kgalign.figures import counted
+from kgalign.review.queue import State
+from kgalign_adapters.iris import expand
+from kgalign_adapters.pages import answering, cards
+from kgalign_adapters.pages.answering import Result
+from kgalign_adapters.pages.places import Place, address, checked_node, filters_in, read_filter
+from kgalign_adapters.pages.refreshing import Refresher
+from kgalign_adapters.pages.rendering import render
+from kgalign_adapters.pages.reviewing import Change, Review
+from kgalign_adapters.runs import layout
+from kgalign_adapters.runs.decisions import ACCEPT, Decision
+from kgalign_adapters.runs.output import output_warnings
+from kgalign_adapters.runs.status import unknown_decisions
+from kgalign_adapters.runs.thumbnails import Thumbnails
+
+_FOUND, _ENTRIES, _CLASSES = 20, 50, 200
+
+
+class Line(NamedTuple):
+    """A decision in the list of answers. It has no `place` if it names no entity."""
+
+    decision: Decision
+    names: str
+    place: Place | None
+    stands: bool
+
+
+class Workbench:
+    """Serves one request at a time, under the path `root`. `nonce` marks the pages' own style and script."""
+
+    def __init__(self, review: Review, root: str, nonce: str) -> None:
+        self.review, self.explainer, self.root, self.nonce = review, review.explainer, root, nonce
+        self.thumbnails = Thumbnails(review.run.folder / layout.THUMBNAILS, review.graphs)
+        self.results: list[Result] = []
+        self.classes = [self._classes(side) for side in (0, 1)]
+        for search in self.explainer.searches:
+            search.prepare()
+        self._output_warnings = output_warnings(review.run)
+        self.refresher = Refresher(review.run)
+        self.refresher.request()
+
+    def close(self) -> None:
+        self.thumbnails.close()
+        with suppress(InputError):  # the refresher reports it
+            self.review.catch_up()
+        self.refresher.close()
+
+    def write_errors(self) -> list[str]:
+        """Which files lag behind the decisions, and why."""
+        errors = [self.refresher.error] if self.refresher.error else []
+        if cause := self.review.write_error:
+            errors.append(f"The decisions are saved, but {layout.LINKS} could not be written and lacks some: {cause}.")
+        return errors
+
+    def routes(self) -> Blueprint:
+        routes, entity = Blueprint("review", __name__, url_prefix=self.root), "/<any(left, right):side>/<int:node>"
+        routes.before_request(self._catch_up)
+        routes.get("/")(self.queue)
+        routes.get(entity)(self.entity)
+        routes.post(entity)(self.answer)
+        routes.get("/search")(self.search)
+        routes.get("/answers")(self.answers)
+        routes.post("/take-back")(self.take_back)
+        routes.post("/undo")(self.undo)
+        routes.post("/learn")(self.learn)
+        return routes
+
+    def queue(self) -> bytes:
+        filters = filters_in(request.args)
+        choice = self.review.choose(read_filter(filters))
+        if choice.pair is None:
+            return self._page("finished.html", choice=choice)
+        left, right = choice.pair
+        return self._entity_page(Place(0, left, right, right, filters), choice=choice)
+
+    def entity(self, side: str, node: int) -> bytes:
+        place = Place.read(self.explainer, SIDES.index(side), node, request.args)
+        choice = None if place.asked is None else self.review.choose(read_filter(place.filters))
+        return self._entity_page(place, choice=choice)
+
+    def answer(self, side: str, node: int) -> Response:
+        place, form = Place.read(self.explainer, SIDES.index(side), node, request.args), request.form
+        listed = [checked_node(self.explainer, 1 - place.side, int(other)) for other in form.getlist("listed")]
+        return self._go(answering.act(self.review, place, form["action"], form["seen"], listed))
+
+    def search(self) -> bytes:
+        query = request.args.get("q", "")
+        found = [[cards.mention(self.explainer, side, node) for node in self._find(side, query)] for side in (0, 1)]
+        return self._page("search.html", query=query, found=found, most=_FOUND)
+
+    def answers(self) -> bytes:
+        review, start = self.review, max(int(request.args.get("start", 0)), 0)
+        entries = review.entries()
+        shown = [
+            (entry, [self._line(position) for position in entry.positions]) for entry in entries[start:][:_ENTRIES]
+        ]
+        earlier = start + _ENTRIES if start + _ENTRIES < len(entries) else None
+        return self._page("answers.html", entries=shown, earlier=earlier, unknown=unknown_decisions(review.run))
+
+    def take_back(self) -> Response:
+        if self.review.take_back(request.form["token"]):
+            return self._go(Result(address("answers", {}), "The answer was taken back."))
+        return self._go(Result(address("answers", {}), "That answer is no longer there.", is_warning=True))
+
+    def undo(self) -> Response:
+        last, filters = self.review.last_answer(), filters_in(request.args)
+        if last is None or last.token != request.form["token"]:
+            warning = "Nothing was undone, because that is no longer the last answer. The list of answers has them all."
+            return self._go(Result(address("", filters), warning, is_warning=True))
+        self.review.take_back(last.token)
+        left, right = last.pair
+        notice = f"Undone: {answering.named(self.review, last.pair)}."
+        return self._go(Result(str(Place(0, left, right, right, filters)), notice))
+
+    def learn(self) -> Response:
+        onward = address("", filters_in(request.args))
+        if self.review.audit_size:
+            raise ValueError("An audit measures the links as they are.")
+        if request.form["action"] == "forget":
+            return self._go(Result(onward, f"The run's own confidences count again: {_told(self.review.forget())}."))
+        try:
+            change = self.review.learn()
+        except InputError as error:
+            return self._go(Result(onward, str(error), is_warning=True))
+        learned_from = counted(self.review.standing.answers.total, "decision")
+        return self._go(Result(onward, f"Learned from {learned_from}: {_told(change)}."))
+
+    def _catch_up(self) -> None:
+        if self.review.catch_up():
+            self.refresher.request()
+
+    def _go(self, result: Result) -> Response:
+        """A redirection to the result's page, so that reloading it does not answer again."""
+        self.refresher.request()
+        self.results.append(result)
+        joint = "&" if "?" in result.address else "?"
+        return redirect(f"{self.root}{result.address.removeprefix('./')}{joint}told={len(self.results) - 1}", 303)
+
+    def _entity_page(self, place: Place, **values: Any) -> bytes:
+        explainer, query = self.explainer, request.args.get("find", "")
+        others = self._find(1 - place.side, query)[: cards.OPTIONS] if query else cards.candidates(explainer, place)
+        if place.shown is None and others:
+            place = place.showing(others[0])
+        if not query and place.shown is not None and place.shown not in others:
+            others = [*others[: cards.OPTIONS - 1], place.shown]
+        values |= {"place": place, "query": query, "options": cards.options(explainer, place, others)}
+        values["outcome"] = outcome(explainer, place.side, place.node, with_iris=False)
+        if place.shown is None:
+            return self._page("alone.html", profile=cards.profile(explainer, place.side, place.node), **values)
+        pair = place.pair(place.shown)
+        displaced = [
+            (answering.named(self.review, link), explainer.status(*link)) for link in explainer.displaced(*pair)
+        ]
+        seen = answering.situation(self.review, place, place.shown)
+        return self._page("entity.html", card=cards.card(explainer, pair), displaced=displaced, seen=seen, **values)
+
+    def _page(self, template: str, **values: Any) -> bytes:
+        review, result = self.review, None
+        with suppress(LookupError):
+            result = self.results[int(request.args["told"])]
+        last = review.last_answer()
+        return render(
+            template,
+            self.thumbnails,
+            root=self.root,
+            nonce=self.nonce,
+            review=review,
+            graphs=review.graphs,
+            blind=bool(review.audit_size),
+            result=result,
+            warnings=[*self.write_errors(), *self._output_warnings],
+            last=last and (last.token, answering.named(review, last.pair)),
+            filters=filters_in(request.args),
+            classes=self.classes,
+            states=list(State),
+            **values,
+        )
+
+    def _find(self, side: int, query: str) -> list[int]:
+        return self.explainer.searches[side].find(expand(query), _FOUND)
+
+    def _line(self, position: int) -> Line:
+        review, decision = self.review, self.review.decisions[position]
+        iris = decision.left, decision.right
+        stands = iris in (review.verdicts.accepted if decision.verdict == ACCEPT else review.verdicts.rejected)
+        if pair := review.nodes(iris):
+            return Line(decision, answering.named(review, pair), Place(0, *pair), stands)
+        return Line(decision, " and ".join(iris), None, stands)
+
+    def _classes(self, side: int) -> dict[str, str]:
+        """The commonest kinds among one graph's entities, by their value in the filter."""
+        kinds = self.explainer.sides[side].kinds
+        sizes = np.bincount(kinds.numbers[self.review.graphs[side].linkable], minlength=len(kinds.labels))
+        commonest = [number for number in np.argsort(-sizes, kind="stable")[:_CLASSES].tolist() if sizes[number]]
+        return {f"{SIDES[side]}-{number}": kinds.labels[number] or "no class" for number in commonest}
+
+
+def _told(change: Change) -> str:
+    return f"{counted(change.added, 'link')} added and {change.removed:,} removed"

@@ -1,0 +1,77 @@
+"""The correspondences that a run learned, in plain words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kgalign.alignment import Alignment, Correspondence
+from kgalign.explain.facts import EDGE, Path
+from kgalign.explain.labels import path_label
+from kgalign.graph import Graph
+from kgalign.numerics.rows import distinct_rows
+
+_VERBS = {
+    EDGE: "lead to linked entities",
+    "text": "hold the same value",
+    "word": "have words in common",
+    "day": "give the same day",
+    "month": "give the same month",
+    "year": "give the same year",
+}
+
+
+class Finding(NamedTuple):
+    """`left` and `right` `verb` on the share `agreement` of the `support` links that have both."""
+
+    left: str
+    right: str
+    verb: str
+    agreement: float
+    support: int
+    is_edge: bool
+
+
+def findings(alignment: Alignment) -> list[Finding]:
+    """Each pair of predicates once, the telling ones first: those that often agree, on values that few entities share.
+
+    A pair is a repeat if both its predicates are listed already: followed the other way, compared in another way, or
+    reached through a neighbour. Since many graphs state a relation both ways, one listed end makes an edge a repeat.
+    """
+
+    varieties = [_varieties(graph) for graph in alignment.graphs]
+
+    def weight(each: Correspondence) -> float:
+        rarity = min(varieties[0].get(each.left[-1], 1), varieties[1].get(each.right[-1], 1))
+        return each.agreement * each.support * rarity / max(len(each.left), len(each.right))
+
+    found: list[Finding] = []
+    listed: set[tuple[int, str]] = set()
+    for each in sorted(alignment.correspondences, key=weight, reverse=True):
+        left, right = _forwards(each.left, each.right)
+        ends, is_edge = {(0, left[-1].lstrip("^")), (1, right[-1].lstrip("^"))}, each.kind == EDGE
+        if ends <= listed or (is_edge and ends & listed):
+            continue
+        listed |= ends
+        verb = _VERBS.get(each.kind, f"agree (by {each.kind})")
+        found.append(Finding(path_label(left), path_label(right), verb, each.agreement, each.support, is_edge))
+    return found
+
+
+def _forwards(left: Path, right: Path) -> tuple[Path, Path]:
+    """Two predicates that are both followed backwards say the same when followed forwards."""
+    if len(left) == len(right) == 1 and left[0].startswith("^") and right[0].startswith("^"):
+        return (left[0][1:],), (right[0][1:],)
+    return left, right
+
+
+def _varieties(graph: Graph) -> dict[str, float]:
+    """For each step of a path, the share of its values that are distinct. Classes tell no two entities apart."""
+    forwards = np.concatenate([graph.edges, graph.attributes, graph.names[graph.names[:, 1] >= 0]])[:, 1:]
+    varieties = {"(type)": 0.0}
+    for prefix, facts in (("", forwards), ("^", graph.edges[:, [1, 0]])):
+        distinct, total = (
+            np.bincount(rows[:, 0], minlength=len(graph.predicates)) for rows in (distinct_rows(facts), facts)
+        )
+        shares = (distinct / np.maximum(total, 1)).tolist()
+        varieties |= {prefix + predicate: share for predicate, share in zip(graph.predicates, shares, strict=True)}
+    return varieties

@@ -1,0 +1,67 @@
+"""One kind for each node, so that entities can be counted, filtered and described by it."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from kgalign.explain.labels import clipped, plain_name
+from kgalign.graph import Graph, Ints
+from kgalign.numerics.rows import first_rows
+
+_WORDS = re.compile(r"[^\W\d]{4,}")
+_FEWEST_IN_FOLDER = 3
+
+
+class Kinds:
+    """A node's kind is its commonest class, passing over any that every typed entity has.
+
+    Entities without a class are told apart by a word in their IRIs, such as `work` in `/work/17`, if those differ.
+
+    Attributes:
+        labels: The name of each kind. The first is empty, and stands for none.
+        numbers: (nodes,) each node's position in `labels`.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        labels = np.full(len(graph), "", object)
+        nodes, classes = _main_classes(graph).T
+        distinct, positions = np.unique(classes, return_inverse=True)
+        labels[nodes] = np.array([_class_label(graph, each) for each in distinct.tolist()], object)[positions]
+        untyped = np.flatnonzero(graph.linkable & (labels == ""))
+        labels[untyped] = _iri_words([graph.nodes[node] for node in untyped.tolist()])
+        self.labels: list[str] = sorted({"", *labels})
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        self.numbers: Ints = np.array([numbers[label] for label in labels], np.int64)
+
+    def of(self, node: int) -> str:
+        return self.labels[int(self.numbers[node])]
+
+
+def _main_classes(graph: Graph) -> Ints:
+    """(node, class) for each node that has a class."""
+    of_entities = graph.types[graph.linkable[graph.types[:, 0]]]
+    members = np.bincount(of_entities[:, 1], minlength=len(graph))
+    members[members == len(np.unique(of_entities[:, 0]))] = 0
+    commonest_first = graph.types[np.argsort(-members[graph.types[:, 1]], kind="stable")]
+    return commonest_first[first_rows(commonest_first[:, 0])]
+
+
+def _class_label(graph: Graph, node: int) -> str:
+    first = np.searchsorted(graph.names[:, 0], node)
+    if first < len(graph.names) and graph.names[first, 0] == node:
+        return clipped(graph.literals[int(graph.names[first, 2])].text, 80)
+    return clipped(plain_name(graph.nodes[node]), 80)
+
+
+def _iri_words(iris: list[str]) -> list[str]:
+    folders = [iri.rpartition("/")[0] for iri in iris]
+    words = {folder: _last_word(folder) for folder, size in Counter(folders).items() if size >= _FEWEST_IN_FOLDER}
+    if len(set(words.values()) - {""}) < 2:
+        return [""] * len(iris)
+    return [words.get(folder, "") for folder in folders]
+
+
+def _last_word(folder: str) -> str:
+    steps = folder.split("/")[3:]  # those after the host
+    return next((clipped(plain_name(step), 80) for step in reversed(steps) if _WORDS.fullmatch(step)), "")

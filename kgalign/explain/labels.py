@@ -1,0 +1,28 @@
+"""IRIs and paths of predicates as short, plain words."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+_MAX_TEXT = 240
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+
+
+def path_label(path: Sequence[str]) -> str:
+    """`birth place`, `address / city`, or `capital (inverse)` for a predicate that is followed backwards."""
+    steps = (f"{plain_name(step[1:])} (inverse)" if step.startswith("^") else plain_name(step) for step in path)
+    return clipped(" / ".join(steps))
+
+
+def plain_name(iri: str) -> str:
+    """The end of a predicate's or a class's IRI, with its words apart."""
+    first, *rest = _HUMP.split(local_name(iri).replace("_", " "))
+    return " ".join([first, *(word[0].lower() + word[1:] for word in rest)])
+
+
+def local_name(iri: str) -> str:
+    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
+
+
+def clipped(text: str, length: int = _MAX_TEXT) -> str:
+    return text if len(text) <= length else text[:length] + "…"

@@ -1,0 +1,97 @@
+"""Which pair is most worth a person's time."""
+
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from kgalign.graph import Ints, Mask
+from kgalign.known import Pair
+from kgalign.numerics.rows import among, largest
+from kgalign.review.answers import Standing
+from kgalign.review.learning import Learner
+from kgalign.review.questions import Questions
+
+IN_DOUBT = 0.02
+"""The least chance of changing the output at which a pair counts as doubtful."""
+
+_SHORTLIST = 1000
+
+
+class State(StrEnum):
+    OPEN = "open"
+    LINKED = "linked"
+    UNLINKED = "not linked"
+    DOUBTED = "doubted seed"
+    SKIPPED = "skipped"
+
+
+class Filter(NamedTuple):
+    """`kind` is a side and the number of one of its kinds. `lowest` and `highest` bound the confidence."""
+
+    kind: tuple[int, int] | None = None
+    lowest: float = 0
+    highest: float = 1
+    state: State = State.OPEN
+
+
+EVERYTHING = Filter()
+
+
+class Choice(NamedTuple):
+    """The pair to ask about, if any; how many pairs wait, that one included; and how many of them are doubtful."""
+
+    pair: Pair | None
+    waiting: int
+    doubtful: int
+
+
+class Queue:
+    """Doubted seeds come first, then doubtful pairs, then the rest; and named entities before anonymous ones.
+
+    Within a group, the next pair is the one whose answer tells most about the others.
+
+    Args:
+        named: For each graph, which nodes have a name.
+        kinds: For each graph, the number of each node's kind.
+    """
+
+    def __init__(self, learner: Learner, named: Sequence[Mask], kinds: Sequence[Ints]) -> None:
+        self.learner, self.named, self.kinds = learner, named, kinds
+
+    def choose(self, standing: Standing, questions: Questions, wanted: Filter, skipped: Collection[Pair]) -> Choice:
+        passed_over = np.array(list(skipped), np.int64).reshape(-1, 2)
+        seeds = standing.reviewed.doubted
+        seeds = seeds[self._passes(seeds, wanted, passed_over)]
+        if wanted.state in (State.LINKED, State.UNLINKED) or wanted.lowest > 0 or wanted.highest < 1:
+            seeds = seeds[:0]
+
+        pairs, confidence = questions.pairs, questions.confidence
+        waiting = self._passes(pairs, wanted, passed_over) & (wanted.state != State.DOUBTED)
+        if wanted.state in (State.LINKED, State.UNLINKED):
+            waiting &= questions.linked == (wanted.state == State.LINKED)
+        waiting &= (wanted.lowest <= confidence) & (confidence <= wanted.highest)
+        doubtful = waiting & (questions.doubt >= IN_DOUBT)
+        counts = len(seeds) + int(waiting.sum()), len(seeds) + int(doubtful.sum())
+        if len(seeds):
+            return Choice(_pair(seeds[0]), *counts)
+
+        named = self.named[0][pairs[:, 0]] & self.named[1][pairs[:, 1]]
+        for group in (doubtful & named, doubtful, waiting & named, waiting):
+            if len(rows := np.flatnonzero(group)):
+                rows = rows[largest(questions.doubt[rows], _SHORTLIST)]
+                information = self.learner.information(standing.answers, pairs[rows])
+                return Choice(_pair(pairs[rows[information.argmax()]]), *counts)
+        return Choice(None, *counts)
+
+    def _passes(self, pairs: Ints, wanted: Filter, skipped: Ints) -> Mask:
+        passes = among(pairs, skipped) == (wanted.state == State.SKIPPED)
+        if wanted.kind is not None:
+            side, number = wanted.kind
+            passes &= self.kinds[side][pairs[:, side]] == number
+        return np.asarray(passes)
+
+
+def _pair(row: Ints) -> Pair:
+    return int(row[0]), int(row[1])

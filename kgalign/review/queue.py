@@ -1,6 +1,6 @@
 """Which pair is most worth a person's time."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class Queue:
     def __init__(self, learner: Learner, named: Sequence[Mask], kinds: Sequence[Ints]) -> None:
         self.learner, self.named, self.kinds = learner, named, kinds
 
-    def choose(self, standing: Standing, questions: Questions, wanted: Filter, skipped: Collection[Pair]) -> Choice:
+    def choose(self, standing: Standing, questions: Questions, wanted: Filter, skipped: Sequence[Pair]) -> Choice:
         passed_over = np.array(list(skipped), np.int64).reshape(-1, 2)
         seeds = standing.reviewed.doubted
         seeds = seeds[self._passes(seeds, wanted, passed_over)]
@@ -74,6 +74,9 @@ class Queue:
         waiting &= (wanted.lowest <= confidence) & (confidence <= wanted.highest)
         doubtful = waiting & (questions.doubt >= IN_DOUBT)
         counts = len(seeds) + int(waiting.sum()), len(seeds) + int(doubtful.sum())
+        if wanted.state == State.SKIPPED:
+            in_turn = passed_over[among(passed_over, np.concatenate([seeds, pairs[waiting]]))]
+            return Choice(_pair(in_turn[0]) if len(in_turn) else None, *counts)
         if len(seeds):
             return Choice(_pair(seeds[0]), *counts)
 

@@ -8,6 +8,7 @@ import pytest
 
 from cli.conftest import SEEDED, kgalign
 from kgalign import InputError
+from kgalign.review.queue import Filter, State
 from kgalign_adapters import open_run, read_links, save_run
 from kgalign_adapters.pages.reviewing import Review
 from kgalign_adapters.pages.upkeep import decide, learn
@@ -117,3 +118,12 @@ def test_a_released_folder_is_reviewed_whole(tmp_path):
     assert (folder / "decisions.tsv").read_text().startswith(before)
     review.learn()
     assert set(read_links(folder / "sameas.nt")) == pairs(open_run(folder)) >= {(A + "nice", B + "nizza")}
+
+
+def test_skipped_pairs_come_round_in_turn(tmp_path):
+    review, order = Review(Run(saved(items(2, 0.5), tmp_path))), []
+    for wanted in [Filter()] * 2 + [Filter(state=State.SKIPPED)] * 4:
+        order.append(review.choose(wanted).pair)
+        review.answer(order[-1], [])
+    assert order[0] != order[1]
+    assert (order, review.next_pair()) == (order[:2] * 3, None)

@@ -123,7 +123,7 @@ def test_a_run_without_links_says_so_and_a_few_answers_start_it(tmp_path, serve,
     write_decisions(folder, [Decision(f"{A}l{n}", f"{B}r{n}", "reject" if n % 2 else "accept") for n in range(16)])
     page.open(serve(folder).url)
     assert "no link of its own" in page.text("#no-links")
-    page.press("l")
+    page.click("[value=learn]")
     assert page.text("#notice") == "Learned from 16 decisions: 12 links added and 0 removed."
     alike = {(f"{A}l{n}", f"{B}r{n}") for n in range(0, 40, 2)}
     assert set(read_links(folder / "sameas.nt")) == pairs(open_run(folder)) == alike

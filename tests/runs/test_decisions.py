@@ -98,6 +98,7 @@ def test_an_audit_counts_drawn_links_alone_however_they_were_judged():
     assert measured(Decision(*first, "reject"), Decision(*third, "reject")) is None
     assert measured(Decision(*first, "accept", "audit"), Decision(*third, "reject")) == (1, 1, 0)
     assert measured(Decision(*first, "accept", "audit"), Decision(*second, "reject")) == (1, 2, 0)
+    assert measured(Decision(*first, "reject"), proposed=3) is None  # the audit's lines were deleted
     assert measured(Decision(*third, "accept", "audit")) == (1, 1, 2)
     assert measured(Decision(*first, "accept", "audit"), Decision(*third, "reject"), proposed=3) == (1, 2, 1)
 

@@ -34,8 +34,7 @@ def act(review: Review, place: Place, action: str, seen: str, listed: Sequence[i
     shown, asked = place.pair(place.shown), place.pair(place.shown if place.asked is None else place.asked)
     onward = str(place) if place.asked is None else address("", place.filters)
     if action == SKIP:
-        if asked not in review.skipped():
-            review.answer(asked, [])
+        review.answer(asked, [])
         return Result(onward, f"Skipped: {named(review, asked)}.")
 
     verdicts = [(place.pair(other), REJECT) for other in listed] if action == NONE else [(shown, action)]

@@ -6,7 +6,7 @@ from functools import partial
 from kgalign.errors import InputError
 from kgalign_adapters.pages.report import Reporter
 from kgalign_adapters.runs import Run
-from kgalign_adapters.runs.output import refresh_output
+from kgalign_adapters.runs.output import output_warnings, refresh_output
 
 _HEAD_START = 0.1
 """The seconds that the page after an answer gets, before the work begins. It is then done while that page is read."""
@@ -16,11 +16,14 @@ class Refresher:
     """Writes them in the background soon after each `request`, and a last time on `close`.
 
     Attributes:
-        error: Why the last attempt failed, if it did.
+        errors: What failed in the last attempt.
+        warnings: What it had to leave alone.
     """
 
     def __init__(self, run: Run) -> None:
-        self.run, self.reporter, self.error = run, Reporter(run), ""
+        self.run, self.reporter = run, Reporter(run)
+        self.errors: list[str] = []
+        self.warnings = output_warnings(run)
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -47,5 +50,5 @@ class Refresher:
             try:
                 write()
             except (InputError, OSError) as error:
-                errors.append(str(error))
-        self.error = " ".join(errors)
+                errors.append(f"A file could not be brought up to date with the decisions: {error}")
+        self.errors, self.warnings = errors, output_warnings(self.run)

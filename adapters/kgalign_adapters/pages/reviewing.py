@@ -74,7 +74,9 @@ class Review:
         return self.choose().pair
 
     def skipped(self) -> list[Pair]:
-        return [answer.pair for answer in self.journal.answers if not answer.decisions]
+        """The pairs skipped in this sitting, by when that was last done."""
+        latest_first = (answer.pair for answer in reversed(self.journal.answers) if not answer.decisions)
+        return list(dict.fromkeys(latest_first))[::-1]
 
     def audit(self) -> Audit | None:
         return self.population.measure(self.decisions, self.journal)

@@ -21,7 +21,6 @@ from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.pages.reviewing import Change, Review
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.decisions import ACCEPT, Decision
-from kgalign_adapters.runs.output import output_warnings
 from kgalign_adapters.runs.status import unknown_decisions
 from kgalign_adapters.runs.thumbnails import Thumbnails
 
@@ -47,7 +46,6 @@ class Workbench:
         self.classes = [self._classes(side) for side in (0, 1)]
         for search in self.explainer.searches:
             search.prepare()
-        self._output_warnings = output_warnings(review.run)
         self.refresher = Refresher(review.run)
         self.refresher.request()
 
@@ -59,7 +57,7 @@ class Workbench:
 
     def write_errors(self) -> list[str]:
         """Which files lag behind the decisions, and why."""
-        errors = [self.refresher.error] if self.refresher.error else []
+        errors = list(self.refresher.errors)
         if cause := self.review.write_error:
             errors.append(f"The decisions are saved, but {layout.LINKS} could not be written and lacks some: {cause}.")
         return errors
@@ -180,7 +178,7 @@ class Workbench:
             graphs=review.graphs,
             blind=bool(review.audit_size),
             result=result,
-            warnings=[*self.write_errors(), *self._output_warnings],
+            warnings=[*self.write_errors(), *self.refresher.warnings],
             last=last and (last.token, answering.named(review, last.pair)),
             filters=filters_in(request.args),
             classes=self.classes,

@@ -83,7 +83,8 @@ class Population:
         """The result so far. A drawn link that was judged in ordinary review counts, or hard ones would be missed."""
         drawn = self.drawn(decisions, journal)
         answers = [answer for answer in judge(self.order[:drawn], decisions) if answer is not None] if drawn else []
-        if not answers:
+        was_erased = len(answers) < drawn and not any(each.reason == AUDIT for each in decisions)
+        if not answers or was_erased:
             return None
         return Audit(sum(answers), len(answers), drawn - len(answers), float(self._found.candidates.confidence.mean()))
 

@@ -51,6 +51,7 @@ FILES = {
     + f"<{A}> owl:sameAs <{B}> {{| :p 0.9 |}} ; owl:differentFrom <{D}> . <{C}> skos:exactMatch <{D}> .",
     "links.sssom.tsv": SSSOM,
     "prefixes.tsv": f"@prefix l: <http://l.example/> .\n# PREFIX r: <http://r.example/>\nl:Köln\tr:1\n{C}\tr:2\n",
+    "reversed.tsv": f"right\tleft\n{B}\t{A}\n{D}\t{C}\n",
     "named.tsv": f"left\tright\tconfidence\tleft_name\tlabel\n{A}\t{B}\t0\tNo\tKöln\n{C}\t{D}\t1\tWrong\tParis\n",
     "remarks.tsv": f"a\tb\tnote\n{A}\t{B}\tcorrect\n{C}\t{D}\t\n",
     "literal.sssom.tsv": f"subject_id\tobject_id\tsubject_type\n{A}\t{B}\n\t{B}\trdfs literal\n{C}\t{D}\n",
@@ -128,9 +129,9 @@ def test_pairs_are_given_as_written(tmp_path):
     assert read_links(write(tmp_path / "s.tsv", f"{B}\t{A}\n{B}\t{A} x\n")) == [(B, A), (B, f"{A} x")]
 
 
-@pytest.mark.parametrize("name", ["sameas.nt", "gold.tsv"])
-def test_an_empty_file_has_no_links(tmp_path, name):
-    assert read_links(write(tmp_path / name, "")) == []
+@pytest.mark.parametrize(("name", "content"), [("sameas.nt", ""), ("gold.tsv", ""), ("out.csv", "left,right\n")])
+def test_an_empty_file_has_no_links(tmp_path, name, content):
+    assert read_links(write(tmp_path / name, content)) == []
 
 
 REFUSALS = {
@@ -142,6 +143,7 @@ REFUSALS = {
     "open-quote.csv": (f'{A},{B}\n{A},"{B}\n{A},{D}\n', "quote is not closed"),
     "open-note.tsv": (f'{A}\t{B}\treject\t"unsure\n{C}\t{D}\treject\n', "line 1: .*quote is not closed"),
     "blank.tsv": (f"a\tb\tverdict\n{A}\t{B}\tyes\n{C}\t{D}\t\n", "line 3: column 3 holds nothing"),
+    "unlabelled.csv": (f"a,b,label\n{A},{B},\n", "line 2: column 3 holds nothing"),
     "short.csv": (f"a,b,label\n{A},{B},1\n{A},{D}\n", "line 3: column 3 holds nothing"),
     "unsure.tsv": (f"{A}\t{B}\taccept\n{C}\t{D}\tunsure\n", "line 2: .*'unsure'"),
     "score.tsv": (f"a\tb\tmatch\n{A}\t{B}\t0.5\n", "line 2: .*'0.5'"),

@@ -32,6 +32,9 @@ SAVED = {
     "titled.csv": "Artists, May\nTitle,All of them\nRows,3\n\n" + CLEAN,
     "grouped.csv": "Who,,Facts,,,Where\n" + CLEAN,
     "gaps.csv": "".join(["\n", HEADER, ROWS[0], ",,,,,\n  \n", HEADER, *ROWS[1:], "Total,,3785,1237.82,,\n"]),
+    "units.csv": "".join([HEADER, ",,year,m,,\n", *ROWS])
+    .replace("1.82", "1.8200000000000001")
+    .replace("1876", "１８７６"),
     "spaced.csv": unicodedata.normalize("NFD", CLEAN).replace(",1", ", 1").replace("o D", "o\u00a0D"),
     "floats.csv": CLEAN.replace("1909", "1909.0").replace("1234.5", "1.2345E+03").replace('",,', '",NaN,'),
     "american.csv": CLEAN.replace("2020-03-14", "3/14/2020")
@@ -129,6 +132,24 @@ def test_the_user_hears_what_stands_in_or_is_unclear(tmp_path, text, expected, n
     graph = table(tmp_path, text).graph
     assert entities(graph) == expected
     assert note in " ".join(graph.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("name\nSmith, John\nDoe, Jane\nPlato\n", ["Smith, John", "Doe, Jane", "Plato"]),
+        ("Artist,Kind,Field\nAnn Lee,Person,Art\nBob Ray,Name,Title\n", ["Ann Lee", "Bob Ray"]),
+        (",नाम\n0,राम कुमार\n1,सीता देवी\n", ["राम कुमार", "सीता देवी"]),
+    ],
+)
+def test_the_header_is_told_from_the_data(tmp_path, text, expected):
+    graph = table(tmp_path, text).graph
+    assert [name for (name,) in names(graph).values()] == expected
+    assert ("row/1", "0") not in values(graph)
+
+
+def test_degrees_have_no_thousands(tmp_path):
+    assert values(table(tmp_path, "id;lat;lon\n1;50,735;7,100\n").graph) == {("1", "50.735"), ("1", "7.1")}
 
 
 def test_two_tables_never_share_an_iri_by_their_ids(tmp_path):

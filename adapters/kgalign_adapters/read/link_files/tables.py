@@ -23,7 +23,8 @@ from kgalign_adapters.read.link_files.verdicts import PREDICATES, Claim, Row, Ve
 _DELIMITERS = "\t;,| "
 _BRACKETED = re.compile(r'(?<![^\s,;|])<(\w+:[^<>"\t\r\n]*)>')
 _PREFIX = re.compile(r"^[# ]*@?prefix +([\w.-]*): *<([^<>\s]*)>.*", re.IGNORECASE | re.MULTILINE)
-_DECISIONS_HEADER = ["left", "right", "verdict", "reason"]
+_SIDES = ["left", "right"]
+_DECISIONS_HEADER = [*_SIDES, "verdict", "reason"]
 _SAMPLE_ROWS = 200
 
 
@@ -40,14 +41,14 @@ def read_text_table(path: Path, text: str, graphs: Sequence[Graph]) -> list[Clai
 
 def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter: str) -> list[Claim]:
     """What `rows` claim. Where a side is a table, the first two columns may hold its ids in place of IRIs."""
-    if not rows:
+    if all([name.lower() for name in row.cells[:2]] == _SIDES for row in rows):  # a header at most
         return []
     first = next((place for place, row in enumerate(rows) if _is_link(row, graphs)), None)
     if first is None:
         row = rows[min(1, len(rows) - 1)]
         raise refusal(path, row.line, f"no row holds two IRIs. This one is {excerpt(delimiter.join(row.cells))!r}")
     by_id = len(_iri_columns(rows[first].cells)) < 2
-    header = rows[first - 1].cells if first else []
+    header = max((row.cells for row in reversed(rows[:first])), key=_word_count, default=[])
     if by_id:
         rows, linked = rows[first:], [0, 1]
     else:
@@ -58,7 +59,7 @@ def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter:
     others = [column for column in range(max(len(header), *(len(row.cells) for row in rows))) if column not in linked]
     columns = verdict_columns(path, header, rows, others)
     claims = [Claim(row.cell(linked[0]), row.cell(linked[1]), judge(path, row, columns)) for row in rows]
-    return _standing(claims) if [name.lower() for name in header[:4]] == _DECISIONS_HEADER else claims
+    return _standing(claims) if {name.lower() for name in header}.issuperset(_DECISIONS_HEADER) else claims
 
 
 def _standing(decisions: Sequence[Claim]) -> list[Claim]:
@@ -90,7 +91,7 @@ def _refuse_broken_rows(
     for line, cells in rows:
         if not {left, right} <= set(_iri_columns(cells)):
             raise refusal(path, line, f"columns {left + 1} and {right + 1} do not both hold an IRI")
-        if delimiter != "\t" and width > right and any(cells[max(width, len(header)) :]):
+        if delimiter != "\t" and width > max(linked) and any(cells[max(width, len(header)) :]):
             cause = f"the row has more cells than others. An IRI that holds {delimiter!r} must be in quotes"
             raise refusal(path, line, cause)
 
@@ -100,7 +101,7 @@ def _linked_columns(path: Path, header: Sequence[str], rows: Sequence[Row]) -> l
     counts: Counter[int] = Counter()
     for _, cells in rows:
         counts.update({column: 1 + ("://" in cells[column]) for column in _iri_columns(cells)})
-    headed = [column for column, name in enumerate(header) if name.lower() in ("left", "right") and column in counts]
+    headed = [column for side in _SIDES for column in counts if column < len(header) and header[column].lower() == side]
     if len(headed) == 2:
         return headed
     ranked = counts.most_common()
@@ -108,6 +109,10 @@ def _linked_columns(path: Path, header: Sequence[str], rows: Sequence[Row]) -> l
         numbers = ", ".join(str(column + 1) for column in sorted(counts))
         raise InputError(f"{path} has IRIs in columns {numbers}. Head the two that are linked left and right.")
     return sorted(column for column, _ in ranked[:2])
+
+
+def _word_count(cells: Sequence[str]) -> int:
+    return sum(any(map(str.isalpha, cell)) for cell in cells)
 
 
 def _is_link(row: Row, graphs: Sequence[Graph]) -> bool:

@@ -83,7 +83,7 @@ def verdict_columns(path: Path, header: Sequence[str], rows: Sequence[Row], colu
         has_predicates = any(expand(cell) in PREDICATES for cell in cells)
         verdicts = sum(word in _ANSWERS or word in _JUDGEMENTS or word in _DOUBTS for word in words)
         looks_so = bool(words) and 2 * verdicts >= len(words)
-        if has_predicates or _ASKS.fullmatch(heading) or (_MAY_ASK.fullmatch(heading) and looks_so):
+        if has_predicates or _ASKS.fullmatch(heading) or (_MAY_ASK.fullmatch(heading) and (looks_so or not words)):
             found.append(column)
         elif not looks_so or _DESCRIBES.fullmatch(heading):
             continue

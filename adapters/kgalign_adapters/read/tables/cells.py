@@ -56,7 +56,7 @@ def stored_form(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _of_one_type(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if column.dtype != object:
-        return column
+        return as_text(column) if pd.api.types.is_complex_dtype(column.dtype) else column
     cells = [None if isinstance(cell, str) and not cell else cell for cell in column.tolist()]
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {datetime.date}:

@@ -14,7 +14,7 @@ from kgalign_adapters.read.tables.values import Texts
 _DEGREES = r"[+-]?\d{1,3}(?:[.,]\d+)?(?:[eE][+-]\d+)?"
 _POINT = r"[+-]?\d{1,2}\.\d+ *[,; ] *[+-]?\d{1,3}\.\d+"
 _WKT = r"(?i)(?:<\S+> *)?POINT *\(.*"
-_WORD = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_].*[^\W\d_]")
 _MOSTLY = 0.8
 _SAMPLE = 1_000
 _LONGEST_NAME = 120
@@ -79,6 +79,8 @@ def _guess(heading: str, sample: Texts) -> Role:
     are_iris = _mostly(sample, IRI)
     if sample.empty or headings.EXPORTED.fullmatch(words):
         return Role.IGNORE
+    if headings.ROW_NUMBER.fullmatch(words) and _counts_up(sample):
+        return Role.IGNORE
     if known := roles.KNOWN.get(headings.stated_predicate(heading)):
         return known
     if headings.NAME.fullmatch(words):
@@ -110,6 +112,13 @@ def _likeliest_name(samples: Mapping[str, Texts]) -> str | None:
     ]
     headed = [heading for heading in wordy if headings.words_of(heading).endswith(("name", "title", "label"))]
     return next(iter(headed or wordy), None)
+
+
+def _counts_up(sample: Texts) -> bool:
+    if not sample.str.fullmatch("[0-9]{1,9}").all():
+        return False
+    numbers = sample.astype(int)
+    return bool(numbers.is_unique and numbers.is_monotonic_increasing and numbers.iloc[0] <= 1)
 
 
 def _are_distinct(sample: Texts) -> bool:

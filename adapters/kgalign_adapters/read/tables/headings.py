@@ -1,6 +1,7 @@
 """What the heading of a column says of it."""
 
 import re
+import string
 import unicodedata
 
 from kgalign_adapters.iris import PREFIXES, expand, is_valid, valid_iri
@@ -16,6 +17,8 @@ NAME = re.compile(
     r"(_[a-z]{2})?|item_?label"
 )
 PART_OF_NAME = re.compile(r"(given|first|family|last|fore|sur)_?name")
+ROW_NUMBER = re.compile(r"column_1|unnamed_0|index|row|")
+"""Headings, the empty `#` among them, of a column that may only count the rows."""
 SAME_AS = re.compile(r"same_?as|exact_?match")
 TYPE = re.compile(r"type|class")
 LATITUDE = re.compile(r"(\w+_|decimal)?(lat|latitude|latitud|latitudine|breitengrad)(_deg|_degrees)?")
@@ -25,7 +28,7 @@ DATE = re.compile(r"(\w+_)?(date|datum|fecha|born|died|dob|birthday)(_\w+)?")
 EXPORTED = re.compile(r"match_(iri|name|confidence)(_\d+)?")
 """The columns that kgalign itself adds to a table."""
 
-_WORD_BORDER = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+")
+_WORD_BORDER = re.compile(rf"(?<=[a-z\d])(?=[A-Z])|[\s{re.escape(string.punctuation)}]+")
 
 
 def words_of(heading: str) -> str:

@@ -87,8 +87,13 @@ def iris_for(ids: Texts, base: str) -> Texts:
     """An IRI stays, a well-known prefix is spelled out, and any other id follows `base`."""
     unusual = ~ids.str.fullmatch(_PLAIN)
     iris = base + ids
-    iris[unusual] = [record_iri(expand(text), base) for text in ids[unusual].tolist()]
+    iris[unusual] = [_iri_for(expand(text), base) for text in ids[unusual].tolist()]
     return iris
+
+
+def _iri_for(text: str, base: str) -> str:
+    """A web address stays even if it is not valid, as it does in RDF."""
+    return text if text.startswith(("http://", "https://")) else record_iri(text, base)
 
 
 def _are_iris(texts: Texts) -> bool:

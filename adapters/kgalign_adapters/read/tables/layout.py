@@ -8,7 +8,7 @@ import pandas as pd
 
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.tables.cells import tidy_texts
-from kgalign_adapters.read.tables.headings import is_familiar
+from kgalign_adapters.read.tables.headings import NAME, is_familiar
 
 TOP_ROWS = 40
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ eE+-]*")
@@ -29,13 +29,18 @@ def header_place(top: Sequence[Sequence[str]]) -> int:
     widths = sorted(len(cells) for cells in filled if cells)
     usual = widths[3 * len(widths) // 4] if widths else 0
     wide = [place for place, cells in enumerate(filled) if 2 * len(cells) > usual]
+    if usual > 2:  # no title fills every column, so what follows such a row is data
+        full = next((place for place in wide if len(set(filled[place])) >= usual), len(top))
+        wide = [place for place in wide if place <= full]
     headers = [
         place
         for place in wide
         if any(map(is_familiar, filled[place])) and (place == wide[0] or not any(map(_NUMBER.fullmatch, filled[place])))
     ]
-    if headers:  # a line such as "Title: Artists" may come before the header, and a cell such as "Name" after it
+    if headers:  # a line such as "Title, Artists" may come before the header
         return max(headers, key=lambda place: sum(map(is_familiar, filled[place])))
+    if filled and len(filled[0]) == 1 and NAME.fullmatch(filled[0][0].lower()):  # a list of names that hold commas
+        return 0
     return next((place for place in wide if len(filled[place]) >= usual - 1), 0)
 
 
@@ -56,6 +61,10 @@ def table_in(grid: pd.DataFrame) -> Table:
         header, used = header.map(lambda _: ""), used & (texts.index >= start)
     else:
         used &= (texts.index > start) & ~(texts == header).all(axis=1)
+    below = texts[used].head(TOP_ROWS)
+    if _gives_units(below):
+        notes.append(f"Row {below.index[0]} gives units, and is left out.")
+        used[below.index[0]] = False
     while used.any() and _is_footer(texts.loc[last := used[used].index[-1]].tolist()):
         notes.append(f"Row {last} is a total or a footer, and is left out.")
         used[last] = False
@@ -80,6 +89,17 @@ def distinct_headings(headings: Sequence[str]) -> list[str]:
 
 def _is_data(cells: Sequence[str]) -> bool:
     return not any(map(is_familiar, cells)) and any(map(_NUMBER.fullmatch, cells))
+
+
+def _gives_units(rows: pd.DataFrame) -> bool:
+    """Whether the first of `rows` has words above columns of numbers, and nothing else."""
+    if len(rows) < 3:
+        return False
+    columns = [column.tolist() for _, column in rows.items() if column.iloc[0]]
+    return all(
+        not _NUMBER.fullmatch(first) and any(rest) and all(map(_NUMBER.fullmatch, filter(None, rest)))
+        for first, *rest in columns
+    )
 
 
 def _is_footer(cells: Sequence[str]) -> bool:

@@ -37,7 +37,10 @@ def frame_table(frame: pd.DataFrame) -> Table:
     levels = (label if isinstance(label, tuple) else (label,) for label in frame.columns)
     headings = distinct_headings([" ".join(map(cell_text, parts)).strip() for parts in levels])
     rows = frame.set_axis(headings, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return Table(rows, tidy_texts(rows), [])
+    try:
+        return Table(rows, tidy_texts(rows), [])
+    except UnicodeEncodeError as error:
+        raise InputError(f"The cell {excerpt(error.object, 60)!r} is not valid Unicode text.") from error
 
 
 def read_sheet(path: Path, wanted: str | None = None) -> tuple[pd.DataFrame, list[str]]:

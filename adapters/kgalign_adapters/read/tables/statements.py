@@ -63,7 +63,8 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
     iris, id_notes = identity.identify(columns, key, base)
 
     read = {heading: role for heading, role in roles.of.items() if role is not Role.IGNORE}
-    predicates = _predicates(read, axes(columns, read, name))
+    degrees = axes(columns, read, name)
+    predicates = _predicates(read, degrees)
     has_values = {heading for heading in read if read[heading] in (Role.ATTRIBUTE, Role.COORDINATES)}
     mark = values.decimal_mark({heading: columns[heading] for heading in has_values})
     notes = [*table.notes, *id_notes, *roles.notes]
@@ -72,7 +73,9 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
     for heading, role in read.items():
         rows, codes, texts = _cells(columns[heading], role)
         if heading in has_values:
-            texts, remarks = values.respelled(heading, texts, "" if role is Role.COORDINATES else mark)
+            if heading in degrees:  # which never reach a thousand
+                texts = texts.str.replace(",", ".", regex=False)
+            texts, remarks = values.respelled(heading, texts, "." if role is Role.COORDINATES else mark)
             notes += remarks
         kept = (texts != "").to_numpy()
         rows, codes = rows[kept[codes]], (np.cumsum(kept) - 1)[codes[kept[codes]]]

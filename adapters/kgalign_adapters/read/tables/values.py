@@ -65,6 +65,8 @@ def _own_mark(sample: Texts) -> str:
 
 def _numbers(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
     texts = texts.mask(texts.str.lower().isin(_NO_NUMBER), "")
+    if not texts.str.isascii().all():  # full-width digits, and the minus sign of print
+        texts = texts.str.normalize("NFKC").str.replace("\u2212", "-", regex=False)
     notes = []
     is_number = texts.str.fullmatch(_NUMBERS[mark or "."])
     if not mark and (unclear := is_number & texts.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")).any():
@@ -75,9 +77,9 @@ def _numbers(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
             "stay as typed. Save numbers with a decimal point and no separators."
         )
     plain = texts.str.replace("[ ',]" if mark != "," else "[ '.]", "", regex=True).str.replace(",", ".", regex=False)
-    scientific = is_number & plain.str.contains("[eE]")
-    if scientific.any():
-        plain = plain.mask(scientific, plain[scientific].map(lambda text: f"{float(text):.15g}"))
+    inexact = is_number & (plain.str.contains("[eE]") | plain.str.contains(".", regex=False) & (plain.str.len() > 16))
+    if inexact.any():  # a float has 15 digits, and any more are noise
+        plain = plain.mask(inexact, plain[inexact].map(lambda text: f"{float(text):.15g}"))
     plain = plain.str.replace(r"\.0*$", "", regex=True).str.replace(r"(\.\d*[1-9])0+$", r"\1", regex=True)
     if headings.DATE.fullmatch(headings.words_of(heading)) and plain.str.fullmatch(r"[1-5]\d{4}").mean() >= _MOSTLY:
         notes.append(f"The column {heading!r} seems to hold a spreadsheet's day numbers. Format it as dates.")

@@ -41,7 +41,7 @@ def read_text_table(path: Path, text: str, graphs: Sequence[Graph]) -> list[Clai
 
 def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter: str) -> list[Claim]:
     """What `rows` claim. Where a side is a table, the first two columns may hold its ids in place of IRIs."""
-    if all([name.lower() for name in row.cells[:2]] == _SIDES for row in rows):  # a header at most
+    if not rows or (len(rows) == 1 and re.match(r"left\W+right\b", delimiter.join(rows[0].cells), re.IGNORECASE)):
         return []
     first = next((place for place, row in enumerate(rows) if _is_link(row, graphs)), None)
     if first is None:

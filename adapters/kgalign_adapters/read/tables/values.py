@@ -47,7 +47,7 @@ def respelled(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
 
 
 def _sample(texts: Texts) -> Texts:
-    sample = texts.iloc[:: len(texts) // _SAMPLE + 1]
+    sample = texts.iloc[:: len(texts) // _SAMPLE + 1].str.normalize("NFKC")
     return sample[(sample != "") & ~sample.str.lower().isin(_NO_NUMBER)]
 
 

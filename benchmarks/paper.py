@@ -1,4 +1,4 @@
-"""The paper preset on emoji and DBP15K: `python benchmarks/paper.py [RUN...]`. All runs take about half an hour."""
+"""The paper preset on emoji and DBP15K: `python benchmarks/paper.py [RUN...]`. It is best run on a GPU."""
 
 import re
 import resource
@@ -16,7 +16,7 @@ SHORT = {"epochs": 40, "learning_rate": 2e-3, "probation": 3}
 
 RUNS = {
     "emoji": (EMOJI, NO_NAMES, {}),
-    "emoji-untrimmed": (EMOJI, NO_NAMES, {"trim_images": False}),
+    **{f"emoji-untrimmed-{seed}": (EMOJI, NO_NAMES, {"trim_images": False, "random_seed": seed}) for seed in range(3)},
     "emoji-visual-seeds": (EMOJI, [*NO_NAMES, "--seed-from", "image"], {}),
     "emoji-short": (EMOJI, NO_NAMES, SHORT),
     "emoji-short-iterative": (EMOJI, [*NO_NAMES, "--iterative"], SHORT),
@@ -54,13 +54,15 @@ def main(names: list[str]) -> None:
         dbp15k = [with_attribute_keys(side, Path(folder)) for side in (1, 2)]
         if "epoch" in names:
             time_epochs(dbp15k)
-        print_header("run", "Hits@1", "F1", "GB", "training")
+        print_header("run", "Hits@1", "F1", "calibration", "GB", "training")
         for name in (name for name in names if name != "epoch"):
             task, options, settings = RUNS[name]
             seeds = None if "--seed-from" in options else task / "seeds.tsv"
             found = measure(task, options, seeds=seeds, graphs=dbp15k * (task == DBP15K), settings=settings)
             training = " ".join(re.findall(r"\d+ epochs? on.*", found["summary"]))
-            print_row(name, found["hits_at_1"], found["f1"], f"{found['gigabytes']:.1f}", training)
+            print_row(
+                name, found["hits_at_1"], found["f1"], found["calibration"], f"{found['gigabytes']:.1f}", training
+            )
 
 
 if __name__ == "__main__":

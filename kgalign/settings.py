@@ -32,6 +32,7 @@ class Settings:
     image_size: int = 112
     trim_images: bool = True
     bag_size: int = 1000
+    pad_bags: bool = False
     log_counts: bool = True
 
     # MEAformer
@@ -98,6 +99,7 @@ class Settings:
 PRESETS: Mapping[str, Mapping[str, Any]] = {
     "default": {},
     "paper": {
+        "pad_bags": True,
         "log_counts": False,
         "width": 300,
         "feed_forward": 400,
@@ -108,7 +110,6 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "fan_out": 0,
         "learning_rate": 5e-4,
         "held_out": 0.1,
-        "patience": 50,
         "collective": False,
     },
 }

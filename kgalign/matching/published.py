@@ -1,11 +1,13 @@
-"""The published method: train MEAformer once, and rank by CSLS."""
+"""The published method: train MEAformer, and rank by CSLS."""
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from kgalign.alignment import no_pairs, one_to_one
 from kgalign.graph import Ints, Mask
 from kgalign.matching.decoder import Decoder, Examples
+from kgalign.matching.features import Features
 from kgalign.matching.outcome import Outcome, Problem
 from kgalign.matching.pairs import Belief, Pairs
 from kgalign.matching.sources import dense_views, value_view, values_of
@@ -21,7 +23,7 @@ _UNMATCHED = 0.25
 
 
 def match_as_published(problem: Problem) -> Outcome:
-    """The decoder with CSLS as its only feature, in one round."""
+    """The decoder with CSLS as its only feature. Held-out seeds fit it half-way, and are then trained on too."""
     settings, known = problem.settings, problem.known
     fixed = np.concatenate([known.seeds, known.anchors])
     found = no_pairs()
@@ -29,28 +31,21 @@ def match_as_published(problem: Problem) -> Outcome:
         found = _similar_pairs(problem, problem.outside(fixed))
     seeds = np.random.default_rng(settings.random_seed).permutation(np.concatenate([known.seeds, found]))
     held_out, taught = np.split(seeds, [int(len(seeds) * settings.held_out)])
-    embeddings = problem.learner.teach("Training MEAformer", np.concatenate([taught, known.anchors]), held_out)
-    if not problem.learner.taught:
+    learner, share = problem.learner, 0.5 if len(held_out) else 1
+    embeddings = learner.teach("Training MEAformer", np.concatenate([taught, known.anchors]), held_out, share)
+    if not learner.taught:
         return Outcome.nothing(problem.shape, "there are no seeds, and no names, images or values to find some by")
-
-    def rank(nodes: tuple[Mask, Mask]) -> DenseView:
-        rows = [torch.from_numpy(side).to(problem.device) for side in nodes]
-        vectors = csls_vectors(embeddings[0][rows[0]], embeddings[1][rows[1]], settings.csls_neighbours, problem.spread)
-        padded = (
-            own.new_zeros(len(side), own.shape[1]).index_put((side,), own)
-            for own, side in zip(vectors, rows, strict=True)
-        )
-        left, right = padded
-        return DenseView("CSLS", "MEAformer", left * _GAIN, right, problem.spread, proposals=_CANDIDATES)
-
-    # Held-out seeds stay open, to show the scorer what a true pair looks like among its rivals.
-    open_nodes = problem.outside(fixed[~np.isin(fixed[:, 0], held_out[:, 0])])
+    open_nodes = problem.outside(fixed)
     if not all(side.any() for side in open_nodes):
         return Outcome(Pairs.union([], problem.shape), np.empty(0), {}, "Every entity of one graph has a seed.")
-    decoder = Decoder([rank(open_nodes)], open_nodes, problem.device, collective=False)
-    features = decoder.describe(Belief.of(no_pairs(), 1, problem.shape), no_pairs(), known.forbidden)
+
+    # Held-out seeds stay open, to show the scorer what a true pair looks like among its rivals.
+    decoder, features = _rank(problem, embeddings, problem.outside(fixed[~np.isin(fixed[:, 0], held_out[:, 0])]))
     examples = Examples(held_out, np.zeros((len(held_out), 1), bool), np.full(held_out.shape, _UNMATCHED))
     decoder.fit(features, decoder.score(features), examples)
+    if len(held_out):
+        embeddings = learner.teach("Training on all seeds", np.concatenate([seeds, known.anchors]), no_pairs(), share)
+        _, features = _rank(problem, embeddings, open_nodes)
     confidence = decoder.assign(features.pairs, decoder.score(features)).confidence
     basis = (
         f"Confidence is fitted to {len(held_out):,} held-out seeds and assumes that four entities in five have a match."
@@ -58,6 +53,19 @@ def match_as_published(problem: Problem) -> Outcome:
         else f"The {len(found):,} seeds were found by similarity, so confidence only measures agreement with them."
     )
     return Outcome(features.pairs, confidence, {"CSLS": features.own()["CSLS"] / _GAIN}, basis)
+
+
+def _rank(problem: Problem, embeddings: tuple[Tensor, Tensor], nodes: tuple[Mask, Mask]) -> tuple[Decoder, Features]:
+    """The best partners by CSLS among `nodes`, and a decoder for them."""
+    rows = [torch.from_numpy(side).to(problem.device) for side in nodes]
+    neighbours = problem.settings.csls_neighbours
+    vectors = csls_vectors(embeddings[0][rows[0]], embeddings[1][rows[1]], neighbours, problem.spread)
+    left, right = (
+        own.new_zeros(len(side), own.shape[1]).index_put((side,), own) for own, side in zip(vectors, rows, strict=True)
+    )
+    view = DenseView("CSLS", "MEAformer", left * _GAIN, right, problem.spread, proposals=_CANDIDATES)
+    decoder = Decoder([view], nodes, problem.device, collective=False)
+    return decoder, decoder.describe(Belief.of(no_pairs(), 1, problem.shape), no_pairs(), problem.known.forbidden)
 
 
 def _similar_pairs(problem: Problem, open_nodes: tuple[Mask, Mask]) -> Ints:

@@ -1,5 +1,6 @@
 """MEAformer as the matching sees it: taught with (left node, right node) pairs, it gives each side's unit embedding."""
 
+import math
 import time
 
 import numpy as np
@@ -42,13 +43,14 @@ class Learner:
     def taught(self) -> bool:
         return self.directions.shape[1] > 0
 
-    def teach(self, stage: str, pairs: Ints, held_out: Ints) -> tuple[Tensor, Tensor]:
-        """Train on from the present weights, if there is anything to learn from, and embed both graphs."""
+    def teach(self, stage: str, pairs: Ints, held_out: Ints, share: float = 1) -> tuple[Tensor, Tensor]:
+        """Train on from the present weights for a `share` of the epochs, if there are pairs, and embed both graphs."""
         if self.model and len(pairs) and self.settings.epochs:
             start = time.perf_counter()
             offsets = np.array([0, self.offset])
             tables = (pairs + offsets, held_out + offsets, *self.sides)
-            lesson = Lesson(*(torch.from_numpy(table).to(self.model.device) for table in tables))
+            learned, unseen, lefts, rights = (torch.from_numpy(table).to(self.model.device) for table in tables)
+            lesson = Lesson(learned, unseen, lefts, rights, math.ceil(share * self.settings.epochs))
             self.notes += train(
                 self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
             )

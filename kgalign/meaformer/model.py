@@ -29,11 +29,11 @@ class Encoded(NamedTuple):
 
 
 class BagEncoder(nn.Module):
-    """One linear layer over sparse counts."""
+    """One linear layer over sparse counts. It starts as small as a layer with `inputs` inputs would."""
 
-    def __init__(self, bags: csr_array, width: int) -> None:
+    def __init__(self, bags: csr_array, width: int, inputs: int) -> None:
         super().__init__()
-        bound = bags.shape[1] ** -0.5
+        bound = inputs**-0.5
         self.bags = SparseMatrix(bags)
         self.weight = nn.Parameter(torch.empty(bags.shape[1], width).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.empty(width).uniform_(-bound, bound))
@@ -112,4 +112,5 @@ def _encoder(modality: str, matrix: csr_array | Floats, settings: Settings) -> n
         return VectorEncoder(matrix, settings.width)
     if modality == "graph":
         return GraphEncoder(matrix, width=settings.width, layers=settings.graph_layers, heads=settings.graph_heads)
-    return BagEncoder(matrix, settings.width)
+    padded = settings.pad_bags and modality in ("relation", "attribute")
+    return BagEncoder(matrix, settings.width, settings.bag_size if padded else matrix.shape[1])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -23,23 +23,25 @@ _ITERATIVE_RATE = 0.2
 
 @dataclass(frozen=True)
 class Lesson:
-    """The (n, 2) pairs to learn, those held out to tell when to stop, and each side's entities."""
+    """The (n, 2) pairs to learn, those held out to tell when to stop, each side's entities, and for how long."""
 
     pairs: Tensor
     held_out: Tensor
     lefts: Tensor
     rights: Tensor
+    epochs: int
 
 
 def train(
     model: MEAformer, lesson: Lesson, settings: Settings, *, stage: str, progress: Progress, checkpoints: Checkpoints
 ) -> Iterator[str]:
-    """Train in place, and tell how each phase ended."""
+    """Train in place, and tell how each phase ended. Iterative training waits until no pairs are held out."""
     yield Phase(model, lesson, settings, settings.learning_rate).run(stage, progress, checkpoints)
-    if settings.iterative:
+    if settings.iterative and not len(lesson.held_out):
         lefts, rights = (side[~torch.isin(side, lesson.pairs)] for side in (lesson.lefts, lesson.rights))
         probation = Probation(lefts, rights, settings.probation)
-        phase = Phase(model, lesson, settings, settings.learning_rate * _ITERATIVE_RATE, probation)
+        rate = settings.learning_rate * _ITERATIVE_RATE
+        phase = Phase(model, replace(lesson, epochs=settings.epochs), settings, rate, probation)
         yield phase.run(f"{stage} iteratively", progress, checkpoints)
 
 
@@ -71,7 +73,7 @@ class Phase:
         self.optimizer = Adam(model.parameters(), weight_decay=settings.weight_decay)
         self.negatives = HardNegatives(model.entities, model.device)
         steps_per_epoch = math.ceil(len(lesson.pairs) / (settings.batch_size * settings.accumulation))
-        self.epochs = max(settings.epochs, math.ceil(settings.min_steps / steps_per_epoch))
+        self.epochs = max(lesson.epochs, math.ceil(settings.min_steps / steps_per_epoch))
         self.stops_early = settings.patience > 0 and len(lesson.held_out) > 0
         self.epoch, self.best_epoch, self.best_mrr = 0, 0, 0.0
         self.best_weights: dict[str, Tensor] = {}
@@ -81,7 +83,7 @@ class Phase:
             self._restore(state)
         of_epochs, of_steps = (silent, progress) if self.epochs == 1 else (progress, silent)
         for _ in of_epochs(range(self.epoch, self.epochs), stage):
-            if self.stops_early and self.epoch - self.best_epoch >= self._patience():
+            if self.stops_early and self.epoch - self.best_epoch >= self.settings.patience:
                 break
             self._train_epoch(stage, of_steps)
             if self.epoch % self.settings.check_every == 0 or self.epoch == self.epochs:
@@ -109,11 +111,6 @@ class Phase:
 
     def _pairs(self) -> Tensor:
         return torch.cat([self.lesson.pairs, self.probation.pairs]) if self.probation else self.lesson.pairs
-
-    def _patience(self) -> int:
-        """No pair is promoted before probation is over, so that wait does not count."""
-        wait = self.settings.probation * self.settings.check_every if self.probation else 0
-        return self.settings.patience + max(wait - self.best_epoch, 0)
 
     def _loss(self, batch: Tensor) -> Tensor:
         paired = batch.T.flatten()

@@ -63,6 +63,18 @@ def test_outputs_and_gradients_match_the_dense_oracle(seed, changes, device, mon
         assert_close(weight.grad, weights[name].grad)
 
 
+@pytest.mark.parametrize(("preset", "inputs"), [("paper", 1000), ("default", 7)])
+def test_the_papers_relation_layer_starts_as_one_with_a_thousand_inputs(preset, inputs):
+    weight = MEAformer(random_inputs(0), Settings.of(preset)).encoders["relation"].weight
+    assert weight.abs().max().item() == pytest.approx(inputs**-0.5, rel=0.05)
+
+
+def test_dropout_reaches_the_meta_weights():
+    model, rows = MEAformer(random_inputs(0), Settings.of("paper", width=8)), torch.arange(ENTITIES)
+    assert not torch.equal(model(rows).weights, model(rows).weights)
+    assert torch.equal(model.eval()(rows).weights, model(rows).weights)
+
+
 def test_sampled_rows_keep_short_ones_whole_and_favour_no_entry():
     torch.manual_seed(0)
     matrix = SparseMatrix(sparse.csr_array(np.array([[1] * 10, [0] * 10, [1, 1] + [0] * 8])))

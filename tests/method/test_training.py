@@ -1,9 +1,10 @@
 from copy import deepcopy
+from dataclasses import replace
 
 import pytest
 import torch
 
-from kgalign import InputError, Settings
+from kgalign import InputError, Settings, align
 from kgalign.checkpoints import NoCheckpoints
 from kgalign.known import resolve
 from kgalign.meaformer.adam import Adam
@@ -14,18 +15,19 @@ from kgalign.meaformer.training import Lesson, held_out_mrr, schedule, train
 from kgalign.progress import silent
 
 from .test_model import random_inputs
-from .worlds import invent, iri, tell
+from .worlds import gold, invent, iri, quick, tell
 
 PAIRS = torch.arange(30).view(2, 15).T
-LESSON = Lesson(PAIRS[:8], PAIRS[8:12], *PAIRS.T.contiguous())
+LESSON = Lesson(PAIRS[:8], PAIRS[8:12], *PAIRS.T.contiguous(), epochs=12)
 
 
 def trained(checkpoints=None, **changes):
     torch.manual_seed(0)
     settings = Settings.of("paper", **{"width": 8, "epochs": 12, "batch_size": 4, "learning_rate": 0.01} | changes)
     model = MEAformer(random_inputs(0), settings)
+    lesson = replace(LESSON, epochs=settings.epochs, held_out=LESSON.held_out if settings.patience else PAIRS[:0])
     notes = list(
-        train(model, LESSON, settings, stage="Test", progress=silent, checkpoints=checkpoints or NoCheckpoints())
+        train(model, lesson, settings, stage="Test", progress=silent, checkpoints=checkpoints or NoCheckpoints())
     )
     return model, notes
 
@@ -62,6 +64,18 @@ def test_early_stopping_keeps_the_best_weights():
     assert f"MRR of {held_out_mrr(model.embed()[0], LESSON.held_out, LESSON.rights):.3f}" in note
 
 
+def test_the_paper_preset_ends_on_all_seeds():
+    left, right = (tell(invent(0, 40), side, keep=1) for side in "ab")
+    settings = quick(preset="paper", epochs=4, min_steps=0, iterative=True)
+    assert [
+        note for note in align(left, right, seeds=gold(range(20)), settings=settings).notes if "epochs" in note
+    ] == [
+        "Training MEAformer: 2 epochs on 18 pairs.",
+        "Training on all seeds: 2 epochs on 20 pairs.",
+        "Training on all seeds iteratively: 4 epochs on 20 pairs.",
+    ]
+
+
 def test_accumulation_takes_fewer_steps():
     class Counting(NoCheckpoints):
         def offer(self, stage, state):
@@ -73,9 +87,9 @@ def test_accumulation_takes_fewer_steps():
     assert (plain.steps, accumulating.steps) == (24, 12)
 
 
-@pytest.mark.parametrize("stop_after", [7, 19])
+@pytest.mark.parametrize(("stop_after", "patience"), [(7, 0), (19, 0), (7, 50)])
 @pytest.mark.parametrize("fan_out", [0, 2])
-def test_training_resumes_exactly(stop_after, fan_out):
+def test_training_resumes_exactly(stop_after, patience, fan_out):
     class Interrupting(dict):
         offers = 0
         load = dict.get
@@ -86,11 +100,11 @@ def test_training_resumes_exactly(stop_after, fan_out):
                 raise KeyboardInterrupt
 
     options = {"iterative": True, "replay": True, "probation": 1, "check_every": 2, "fan_out": fan_out}
-    checkpoints = Interrupting(unused=None)
+    options["patience"], checkpoints = patience, Interrupting(unused=None)
     with pytest.raises(KeyboardInterrupt):
         trained(checkpoints, **options)
     torch.testing.assert_close(trained(checkpoints, **options)[0].state_dict(), trained(**options)[0].state_dict())
-    assert checkpoints.offers == 24
+    assert checkpoints.offers == (12 if patience else 24)
 
 
 def test_probation_needs_an_unbroken_streak_and_a_better_pair_replaces_a_promoted_one():

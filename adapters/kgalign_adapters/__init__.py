@@ -7,21 +7,29 @@ if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
     from kgalign_adapters.images.downloads import Downloads
     from kgalign_adapters.meaning.choices import Choices, Role
+    from kgalign_adapters.pages.upkeep import decide, learn, report
     from kgalign_adapters.read.link_files import read_links, read_pairs
     from kgalign_adapters.read.ways_in import load
     from kgalign_adapters.runs import open_run, save_run
+    from kgalign_adapters.runs.decisions import read_decisions
+    from kgalign_adapters.runs.explaining import explain
     from kgalign_adapters.write.ways_out import export, save, save_table, to_dataframe, to_rdflib, to_table
 
 __all__ = [
     "Choices",
     "Downloads",
     "Role",
+    "decide",
+    "explain",
     "export",
+    "learn",
     "load",
     "open_run",
     "ray_cluster",
+    "read_decisions",
     "read_links",
     "read_pairs",
+    "report",
     "save",
     "save_run",
     "save_table",
@@ -34,12 +42,17 @@ _MODULES = {
     "Choices": "meaning.choices",
     "Downloads": "images.downloads",
     "Role": "meaning.choices",
+    "decide": "pages.upkeep",
+    "explain": "runs.explaining",
     "export": "write.ways_out",
+    "learn": "pages.upkeep",
     "load": "read.ways_in",
     "open_run": "runs",
     "ray_cluster": "cluster",
+    "read_decisions": "runs.decisions",
     "read_links": "read.link_files",
     "read_pairs": "read.link_files",
+    "report": "pages.upkeep",
     "save": "write.ways_out",
     "save_run": "runs",
     "save_table": "write.ways_out",

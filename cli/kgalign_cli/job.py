@@ -90,10 +90,12 @@ class Job:
             run = Run(space.folder)
             reviewed = run.reviewed()
             notes = write_links(reviewed.links(), run.folder / layout.LINKS)
-            self._report(run)
-            if self.output is not None and not is_own_links(self.output, run.folder):
-                notes = write_alignment(reviewed, self.output, accepted=run.accepted())
-                remember_output(run, self.output)
+            try:
+                if self.output is not None and not is_own_links(self.output, run.folder):
+                    notes = write_alignment(reviewed, self.output, accepted=run.accepted())
+                    remember_output(run, self.output)
+            finally:
+                self._report(run)  # last, as it tells whether that file is up to date
         summarise(run, notes=notes, output=self.output)
 
     def _check_files(self, previous: Run | None) -> None:

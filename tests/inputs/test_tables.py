@@ -32,9 +32,8 @@ SAVED = {
     "titled.csv": "Artists, May\nTitle,All of them\nRows,3\n\n" + CLEAN,
     "grouped.csv": "Who,,Facts,,,Where\n" + CLEAN,
     "gaps.csv": "".join(["\n", HEADER, ROWS[0], ",,,,,\n  \n", HEADER, *ROWS[1:], "Total,,3785,1237.82,,\n"]),
-    "units.csv": "".join([HEADER, ",,year,m,,\n", *ROWS])
-    .replace("1.82", "1.8200000000000001")
-    .replace("1876", "１８７６"),
+    "units.csv": "".join([HEADER, ",,year,m,,\n", *ROWS]),
+    "digits.csv": CLEAN.replace("1.82", "1.8200000000000001").replace("1876", "１８７６"),
     "spaced.csv": unicodedata.normalize("NFD", CLEAN).replace(",1", ", 1").replace("o D", "o\u00a0D"),
     "floats.csv": CLEAN.replace("1909", "1909.0").replace("1234.5", "1.2345E+03").replace('",,', '",NaN,'),
     "american.csv": CLEAN.replace("2020-03-14", "3/14/2020")
@@ -146,6 +145,12 @@ def test_the_header_is_told_from_the_data(tmp_path, text, expected):
     graph = table(tmp_path, text).graph
     assert [name for (name,) in names(graph).values()] == expected
     assert ("row/1", "0") not in values(graph)
+
+
+def test_a_type_filter_needs_a_column_of_types(tmp_path):
+    assert len(entities(table(tmp_path, CLEAN, types=["schema:Person"]).graph)) == 3
+    typed = "id,name,rdf:type\n1,Ann,schema:Person\n2,Emma,schema:Book\n"
+    assert entities(table(tmp_path, typed, types=["schema:Person"]).graph) == {"1"}
 
 
 def test_degrees_have_no_thousands(tmp_path):

@@ -18,8 +18,9 @@ from kgalign_adapters.images.downloads import PUBLIC_WEB, Downloads
 from kgalign_adapters.images.estimate import download_estimate
 from kgalign_adapters.images.reader import ImageSource
 from kgalign_adapters.iris import guessed_base, is_valid
+from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.meaning.building import Reading, build
-from kgalign_adapters.meaning.choices import NO_CHOICES, Choices
+from kgalign_adapters.meaning.choices import NO_CHOICES, Choices, Role
 from kgalign_adapters.read import streams
 from kgalign_adapters.read.folders import side_files
 from kgalign_adapters.read.formats import is_table
@@ -211,6 +212,9 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
         found = replace(found, notes=[*found.notes, note])
     if found.tables:
         choices = _for_tables(choices, found.tables, has_blank_nodes=statements.blank_count > 0)
+        if choices.types and Role.TYPE not in choices.roles.values() and not statements.find(vocabulary.TYPES):
+            choices = replace(choices, types=())
+            found = replace(found, notes=[*found.notes, "No column gives types, so every row may be linked."])
     reading = build(statements, choices, source=found.name, base=base or guessed_base(found.checksum))
     estimate = download_estimate(reading.graph.image_links) if images.downloads else []
     graph = replace(

@@ -11,21 +11,21 @@ from kgalign.graph import Graph
 from kgalign.numerics.rows import distinct_rows
 
 _VERBS = {
-    EDGE: "lead to linked entities",
-    "text": "hold the same value",
-    "word": "have words in common",
-    "day": "give the same day",
-    "month": "give the same month",
-    "year": "give the same year",
+    EDGE: "linked neighbours",
+    "text": "the same value",
+    "word": "words in common",
+    "day": "the same day",
+    "month": "the same month",
+    "year": "the same year",
 }
 
 
 class Finding(NamedTuple):
-    """`left` and `right` `verb` on the share `agreement` of the `support` links that have both."""
+    """`how` the predicates `left` and `right` agree, on the share `agreement` of the `support` links that have both."""
 
     left: str
     right: str
-    verb: str
+    how: str
     agreement: float
     support: int
     is_edge: bool
@@ -52,8 +52,8 @@ def findings(alignment: Alignment) -> list[Finding]:
         if ends <= listed or (is_edge and ends & listed):
             continue
         listed |= ends
-        verb = _VERBS.get(each.kind, f"agree (by {each.kind})")
-        found.append(Finding(path_label(left), path_label(right), verb, each.agreement, each.support, is_edge))
+        how = _VERBS.get(each.kind, f"agreement by {each.kind}")
+        found.append(Finding(path_label(left), path_label(right), how, each.agreement, each.support, is_edge))
     return found
 
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact
 from kgalign.explain.labels import clipped, path_label
 
-_LISTED = 5
-_KEY_VALUES, _KEY_LENGTH = 3, 40
+_KEY_VALUES, _KEY_LENGTH, _KEY_SHARERS = 3, 40, 10
 
 
 class Value(NamedTuple):
@@ -27,8 +26,11 @@ class Statement(NamedTuple):
         return "; ".join(value.text for value in self.values) + (f"; and {self.more:,} more" if self.more else "")
 
 
-def statements(describer: Describer, node: int, listed: int = _LISTED) -> list[Statement]:
-    """What the graph says about a node: values first, then neighbours that have a name, then those that have none."""
+def statements(describer: Describer, node: int, *, listed: int = 5, length: int = 240) -> list[Statement]:
+    """What the graph says about a node: values first, then neighbours that have a name, then those that have none.
+
+    Each relation has at most `listed` values, clipped to `length`.
+    """
 
     def rank(fact: Fact) -> tuple[bool, bool, bool, int]:
         is_edge = fact.kind == EDGE
@@ -48,7 +50,7 @@ def statements(describer: Describer, node: int, listed: int = _LISTED) -> list[S
     for path, found in by_path.items():
         by_label.setdefault(path_label(path), []).extend(found)
     return [
-        Statement(label, [_value(describer, fact) for fact in found[:listed]], max(len(found) - listed, 0))
+        Statement(label, [_value(describer, fact, length) for fact in found[:listed]], max(len(found) - listed, 0))
         for label, found in by_label.items()
     ]
 
@@ -56,9 +58,11 @@ def statements(describer: Describer, node: int, listed: int = _LISTED) -> list[S
 def key_values(describer: Describer, node: int) -> list[str]:
     """A few short, rare values, such as a catalogue number, which tell a node from its namesakes."""
     values = sorted((fact for fact in describer.facts(node) if fact.kind == VALUE), key=describer.commonness)
-    texts = dict.fromkeys(describer.text(fact) for fact in values[: 10 * _KEY_VALUES])
+    texts = dict.fromkeys(
+        describer.text(fact) for fact in values[: 10 * _KEY_VALUES] if describer.commonness(fact) <= _KEY_SHARERS
+    )
     return [text for text in texts if 0 < len(text) <= _KEY_LENGTH][:_KEY_VALUES]
 
 
-def _value(describer: Describer, fact: Fact) -> Value:
-    return Value(clipped(describer.text(fact)), fact.item if fact.kind == EDGE else None)
+def _value(describer: Describer, fact: Fact, length: int) -> Value:
+    return Value(clipped(describer.text(fact), length), fact.item if fact.kind == EDGE else None)

@@ -1,7 +1,7 @@
 """Correcting a run's confidences from a few answers.
 
-The correction is a Bayesian logistic regression over the candidates' features and the kinds of their two ends. The
-run's own log-odds are its offset, and its prior is no correction at all.
+The correction is a Bayesian logistic regression, with the run's own log-odds as its offset and no correction as its
+prior. It sees a pair's features, the kinds of its two ends, and whether each end is the other's best candidate.
 """
 
 from collections.abc import Sequence
@@ -10,23 +10,29 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.alignment import Alignment
-from kgalign.graph import Ints
+from kgalign.alignment import Alignment, Candidates
+from kgalign.graph import Ints, Mask
 from kgalign.numerics.rows import pair_codes
 from kgalign.review.answers import Answers, Standing
 
 Doubles = NDArray[np.float64]
 
-_SUREST = 0.999
-_SHIFT_SPREAD, _SLOPE_SPREAD, _FEATURES_SPREAD, _KIND_SPREAD = 1.5, 0.3, 2.0, 2.0
+
+class Prior(NamedTuple):
+    """How far, in log-odds, each part of the correction is expected to move a pair: its standard deviation."""
+
+    every_pair: float = 0.5
+    mutual_best: float = 2
+    all_features: float = 2
+    pair_of_kinds: float = 2
+
+
+PRIOR = Prior()
+_LEAST, _MOST = 1e-6, 0.999
+_OUTLIER = 3
 _MOST_KIND_PAIRS = 40
-_NEWTON_STEPS = 30
+_NEWTON_STEPS, _SMALL_STEP = 50, 1e-4
 _ROWS_AT_ONCE = 50_000
-
-
-class Correction(NamedTuple):
-    weights: Doubles
-    covariance: Doubles
 
 
 class Learner:
@@ -37,82 +43,98 @@ class Learner:
         pairs = candidates.pairs
         self._by_code = np.argsort(pair_codes(pairs))
         self._codes = pair_codes(pairs)[self._by_code]
-        self._confidence = candidates.confidence.clip(1 - _SUREST, _SUREST)
+        self._confidence = candidates.confidence.clip(_LEAST, _MOST)
         self._log_odds = np.log(self._confidence / (1 - self._confidence))
-        best = np.flatnonzero(np.diff(pairs[:, 0], prepend=-1))[:: max(len(pairs) // 100_000, 1)]
-        self._features = [
-            (values, values[best].mean(), values[best].std())
-            for values in candidates.features.values()
-            if len(best) and values[best].std() > 0
-        ]
+        self._mutual_best = _mutual_best(candidates)
+
+        best = np.flatnonzero(np.diff(pairs[:, 0], prepend=-1))  # these set the scales, as the queue asks about them
+        typical = ((values, values[best]) for values in candidates.features.values() if len(best))
+        self._features = [(values, usual.mean(), usual.std()) for values, usual in typical if np.ptp(usual) > 0]
         self._kind_pairs = pair_codes(np.column_stack([kinds[0][pairs[:, 0]], kinds[1][pairs[:, 1]]]))
         codes, counts = np.unique(self._kind_pairs[best], return_counts=True)
-        self._common_kind_pairs = codes[np.argsort(-counts)[: _MOST_KIND_PAIRS if len(codes) > 1 else 0]]
+        self._common_kind_pairs = codes[np.argsort(-counts)[:_MOST_KIND_PAIRS]] if len(codes) > 1 else codes[:0]
 
     def rows(self, pairs: Ints) -> Ints:
         """The positions among the candidates of those pairs that are candidates."""
-        codes = pair_codes(pairs)
-        places = np.searchsorted(self._codes, codes)
-        inside = places < len(self._codes)
-        return np.asarray(self._by_code[places[inside][self._codes[places[inside]] == codes[inside]]])
-
-    def fit(self, answers: Answers) -> Correction:
-        accepted, rejected = self.rows(answers.accepted), self.rows(answers.rejected)
-        rows = np.r_[accepted, rejected]
-        truth = np.arange(len(rows)) < len(accepted)
-        design = self._design(rows)
-        weights = np.zeros(design.shape[1])
-        for _ in range(_NEWTON_STEPS):
-            chance = _sigmoid(self._log_odds[rows] + design @ weights)
-            precision = np.eye(len(weights)) + design.T * (chance * (1 - chance)) @ design
-            step = np.linalg.solve(precision, design.T @ (truth - chance) - weights)
-            weights += step / max(float(np.linalg.norm(step)), 1)
-        return Correction(weights, np.linalg.inv(precision).astype(float))
+        wanted = pair_codes(pairs)
+        first, after = (np.searchsorted(self._codes, wanted, side) for side in ("left", "right"))
+        rows: Ints = self._by_code[first[first < after]]
+        return rows
 
     def confidence(self, answers: Answers) -> Doubles:
-        """A corrected confidence for every candidate."""
-        weights = self.fit(answers).weights
-        candidates = self.proposed.candidates
-        blocks = np.array_split(np.arange(len(candidates.pairs)), len(candidates.pairs) // _ROWS_AT_ONCE + 1)
+        """A corrected confidence for every candidate.
+
+        Open pairs share what the answers have ruled out. A settled pair gets what it would have without its answer,
+        in case that is taken back.
+        """
+        weights, _ = self._fit(answers)
+        count = len(self._confidence)
+        blocks = np.array_split(np.arange(count), count // _ROWS_AT_ONCE + 1)
         shift = np.concatenate([self._design(rows) @ weights for rows in blocks])
-        is_open = Standing(self.proposed, answers).open
-        factor = np.exp(shift.clip(-30, 30))
-        return np.where(is_open, self._one_to_one(factor * is_open), self._one_to_one(factor))
+        odds, is_open = self._confidence * np.exp(shift), Standing(self.proposed, answers).open
+        return np.where(is_open, self._one_to_one(np.where(is_open, odds, 0)), self._one_to_one(odds))
 
     def information(self, answers: Answers, pairs: Ints) -> Doubles:
-        """For each of these candidate pairs, how much its answer would tell about them all."""
-        weights, covariance = self.fit(answers)
+        """For each of these candidate pairs, how far its answer would lessen the variance of the correction on all."""
+        weights, precision = self._fit(answers)
         rows = self.rows(pairs)
         design = self._design(rows)
         chance = _sigmoid(self._log_odds[rows] + design @ weights)
         doubt = chance * (1 - chance)
-        leverage = design @ covariance
-        spread = (leverage * design).sum(1)
-        reach = (leverage @ (design.T * doubt @ design) * leverage).sum(1)
-        information: Doubles = reach * doubt / (1 + doubt * spread)
+        pull = np.linalg.solve(precision, design.T).T
+        variance = (pull * design).sum(1)
+        reach = (pull @ (design.T * doubt @ design) * pull).sum(1)
+        information: Doubles = reach * doubt / (1 + doubt * variance)
         return information
+
+    def _fit(self, answers: Answers) -> tuple[Doubles, Doubles]:
+        """The likeliest weights and their precision matrix, by Newton's method in steps of bounded length."""
+        accepted, rejected = self.rows(answers.accepted), self.rows(answers.rejected)
+        rows = np.r_[accepted, rejected]
+        is_right, design = np.arange(len(rows)) < len(accepted), self._design(rows)
+        weights = np.zeros(design.shape[1])
+        for _ in range(_NEWTON_STEPS):
+            chance = _sigmoid(self._log_odds[rows] + design @ weights)
+            precision = np.eye(len(weights)) + design.T * (chance * (1 - chance)) @ design
+            step = np.linalg.solve(precision, design.T @ (is_right - chance) - weights)
+            length = float(np.linalg.norm(step))
+            weights += step / max(length, 1)
+            if length < _SMALL_STEP:
+                break
+        return weights, precision
 
     def _design(self, rows: Ints) -> Doubles:
         """(rows, weights), scaled so that every weight has a standard normal prior."""
-        scale = _FEATURES_SPREAD / np.sqrt(max(len(self._features), 1))
+        each_feature = PRIOR.all_features / np.sqrt(max(len(self._features), 1))
+        standardised = ((values[rows] - mean) / spread for values, mean, spread in self._features)
         return np.column_stack(
             [
-                np.full(len(rows), _SHIFT_SPREAD),
-                _SLOPE_SPREAD * self._log_odds[rows],
-                *(scale * ((values[rows] - mean) / spread).clip(-3, 3) for values, mean, spread in self._features),
-                _KIND_SPREAD * (self._kind_pairs[rows, None] == self._common_kind_pairs),
+                np.full(len(rows), PRIOR.every_pair, float),
+                PRIOR.mutual_best * self._mutual_best[rows],
+                *(each_feature * values.clip(-_OUTLIER, _OUTLIER) for values in standardised),
+                PRIOR.pair_of_kinds * (self._kind_pairs[rows, None] == self._common_kind_pairs),
             ]
         )
 
-    def _one_to_one(self, factor: Doubles) -> Doubles:
-        candidates = self.proposed.candidates
-        weight = self._confidence * factor
+    def _one_to_one(self, odds: Doubles) -> Doubles:
+        """Each end shares a probability of 1 among its candidates and having no partner. The smaller share counts."""
         shares = []
-        for nodes in candidates.pairs.T:
-            unmatched = np.maximum(1 - np.bincount(nodes, self._confidence), 1 - _SUREST)
-            shares.append(weight / (unmatched + np.bincount(nodes, weight))[nodes])
-        return np.asarray(np.minimum(*shares))
+        for nodes in self.proposed.candidates.pairs.T:
+            no_partner = np.maximum(1 - np.bincount(nodes, self._confidence), 1 - _MOST)
+            shares.append(odds / (no_partner + np.bincount(nodes, odds))[nodes])
+        smaller: Doubles = np.minimum(*shares)
+        return smaller
+
+
+def _mutual_best(candidates: Candidates) -> Mask:
+    is_best = np.ones(len(candidates.pairs), bool)
+    for nodes in candidates.pairs.T:
+        highest = np.zeros(nodes.max(initial=0) + 1)
+        np.maximum.at(highest, nodes, candidates.confidence)
+        is_best &= candidates.confidence == highest[nodes]
+    return is_best
 
 
 def _sigmoid(log_odds: Doubles) -> Doubles:
-    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+    chance: Doubles = (1 + np.tanh(log_odds / 2)) / 2
+    return chance

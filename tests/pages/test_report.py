@@ -38,8 +38,8 @@ def test_the_report_is_whole_offline_and_fits_the_window(run, page, width):
     assert page.run("return [...document.images].slice(0, 2).map(it => it.naturalWidth)") == [40, 40]
     assert page.texts("#thresholds tr")[3:6] == ["0.9 4 2 94.0%", "0.75, this run's 5 3 89.3%", "0.5 6 4 79.5%"]
     assert page.texts("#correspondences li") == [
-        "code and kennung hold the same value on 95.0% of 20 links.",
-        "country and land lead to linked entities on 90.0% of 30 links.",
+        "code and kennung: the same value on 95.0% of 20 links.",
+        "country and land: linked neighbours on 90.0% of 30 links.",
     ]
     for section, words in {"read": "a.ttl", "weights": "75.0%", "time": "3.0 s"}.items():
         assert words in page.text(f"#{section}")
@@ -126,8 +126,8 @@ def test_correspondences_come_once_and_the_telling_ones_first():
         Correspondence((A + "country", A + "code"), (B + "land", B + "kennung"), "text", 1.0, 30),
     ]
     assert [each[:3] for each in findings(replace(sample(), correspondences=learned))] == [
-        ("code", "kennung", "hold the same value"),
-        ("country", "land", "lead to linked entities"),
+        ("code", "kennung", "the same value"),
+        ("country", "land", "linked neighbours"),
     ]
 
 

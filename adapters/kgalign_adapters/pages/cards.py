@@ -9,7 +9,7 @@ from kgalign.known import Pair
 from kgalign_adapters.pages.places import Place
 
 OPTIONS = 10
-_NEAR, _VALUES = 3, 30
+_NEAR, _VALUES, _VALUE_LENGTH = 3, 30, 1500
 
 
 class Mention(NamedTuple):
@@ -63,7 +63,7 @@ def profile(explainer: Explainer, side: int, node: int) -> Profile:
         mention(explainer, side, node),
         describer.names(node)[1:],
         [mention(explainer, side, other) for other in near],
-        statements(describer, node, _VALUES),
+        statements(describer, node, listed=_VALUES, length=_VALUE_LENGTH),
     )
 
 

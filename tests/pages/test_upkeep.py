@@ -44,8 +44,11 @@ def test_a_few_answers_correct_a_whole_class_of_mistakes(tmp_path):
     assert all((folder / name).read_bytes() == content for name, content in own_files.items())
     assert "corrected by learning from 6 decisions" in (folder / "report.html").read_text()
 
+    decide(folder, accept=numbered([20]))
+    assert "learned from 1 decision that no longer stands" in (folder / "report.html").read_text()
+
     save_run(library(), folder, overwrite=True)
-    assert len(open_run(folder)) == 27
+    assert len(open_run(folder)) == 28
 
 
 def test_the_queue_finds_that_class_by_itself(tmp_path):

@@ -23,9 +23,8 @@ from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import card
 from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.runs import Run, layout
-from kgalign_adapters.runs.output import output_warnings
 from kgalign_adapters.runs.saving import graph_counts
-from kgalign_adapters.runs.status import Status, unknown_decisions
+from kgalign_adapters.runs.status import Status
 from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
 
@@ -80,7 +79,7 @@ class Reporter:
                 alignment=alignment,
                 links=len(links),
                 found=len(status.standing.chosen),
-                warnings=[*_warnings(run, alignment), *self.iri_warnings],
+                warnings=[*status.warnings(), *_warnings(run, alignment), *self.iri_warnings],
                 kinds=[kind_counts(explainer, links, side) for side in (0, 1)],
                 kind_pairs=kind_pairs(explainer, links),
                 thresholds=_thresholds(alignment),
@@ -142,8 +141,8 @@ def _thresholds(alignment: Alignment) -> list[Threshold]:
 
 
 def _warnings(run: Run, reviewed: Alignment) -> list[str]:
-    """All that the run, its inputs and its review gave cause to say."""
-    warnings = [*unknown_decisions(run), *output_warnings(run)]
+    """All that the run and its inputs gave cause to say."""
+    warnings = []
     if doubted := len(reviewed.doubted):
         warnings.append(f"The evidence is against {counted(doubted, 'seed')}, listed in {layout.DOUBTED}.")
     if groups := sum(map(len, reviewed.duplicate_groups())):

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from kgalign.figures import counted, estimated_percent, percent
 from kgalign.known import locate
+from kgalign.numerics.rows import among
 from kgalign.review.answers import Standing
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.runs import layout
@@ -36,6 +37,18 @@ class Status:
         """That of the run's own links, where learning has since changed them."""
         return self.learned and Population(self.run.proposed, None).measure(self.decisions, self.journal)
 
+    def warnings(self) -> list[str]:
+        """Where the links or their files do not follow the decisions."""
+        warnings = [*unknown_decisions(self.run), *output_warnings(self.run)]
+        if self.learned:
+            stand = [among(then, now) for then, now in zip(self.learned.answers, self.standing.answers, strict=True)]
+            if revoked := sum(int((~each).sum()) for each in stand):
+                warnings.append(
+                    f"The confidences were learned from {counted(revoked, 'decision')} that no longer "
+                    f"{'stands' if revoked == 1 else 'stand'}. Learn again in `kgalign review`."
+                )
+        return warnings
+
     def audit_sentences(self) -> list[str]:
         """What was measured, and whether it bears out the estimate."""
         sentences = []
@@ -63,7 +76,7 @@ def review_status(run: Run) -> list[str]:
         lines.append(f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}")
     if status.learned:
         lines.append(f"The confidences were corrected from {counted(status.learned.answers.total, 'decision')}.")
-    return [*lines, *status.audit_sentences(), *unknown_decisions(run), *output_warnings(run)]
+    return [*lines, *status.audit_sentences(), *status.warnings()]
 
 
 def unknown_decisions(run: Run) -> list[str]:

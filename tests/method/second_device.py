@@ -1,4 +1,4 @@
-"""Aligns on a simulated second device, and prints the links: `python -m tests.method.second_device`.
+"""Aligns and encodes on a simulated second device, and prints the results: `python -m tests.method.second_device`.
 
 The device computes on the CPU but keeps a GPU's rules: its tensors cannot meet the CPU's in one operation, and numpy
 cannot read them. A device cannot be taken out of torch again, so this needs a process of its own.
@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import torch
 from torch.utils import backend_registration
+from torch.utils._device import _device_constructors
 from torch.utils._pytree import tree_leaves, tree_map
 
 aten = torch.ops.aten
@@ -93,6 +94,7 @@ def install():
         values = sampled(pattern, left.local, right.local).values()
         return SimpleNamespace(values=lambda: Remote(values))
 
+    _device_constructors()  # torch lists them on first use, and must find its own `tensor`
     library = torch.library.Library("aten", "IMPL")
     for factory in FACTORIES:
         library.impl(
@@ -114,6 +116,6 @@ if __name__ == "__main__":
     library = install()
     devices.choose_device = lambda wanted: DEVICE  # before the modules that import it
 
-    from .test_devices import RUNS, links
+    from .test_devices import RUNS, encoded, links
 
-    print(json.dumps({name: links(name) for name in RUNS}))
+    print(json.dumps([{name: links(name) for name in RUNS}, encoded()]))

@@ -1,6 +1,7 @@
 """What can be checked of GPUs and other systems without having one. test_cuda.py needs a real card."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,11 +11,13 @@ import numpy as np
 import pytest
 import torch
 
-from kgalign import InputError, align
+from kgalign import InputError, Settings, align
+from kgalign.features import pretrained
 from kgalign.graph import Vectors
 from kgalign.numerics import neighbours
 from kgalign.numerics.devices import borrowed, seed_torch
 
+from .test_pretrained import NAME_MODEL, names, picture
 from .worlds import found, gold, invent, quick, tell
 
 SIZE = 60
@@ -39,11 +42,31 @@ def links(run):
     return [link[:2] for link in alignment.links(0)]
 
 
-def test_both_presets_keep_to_one_device():
+def encoded():
+    """The vectors of a name and of a picture."""
+    return [names(NAME_MODEL)[0].tolist(), picture(Settings().image_model)[0].tolist()]
+
+
+def assert_alike(vectors, others):
+    for vector, other in zip(vectors, others, strict=True):
+        assert 0.98 < np.dot(vector, other) < 1.02
+
+
+def test_both_presets_and_both_encoders_keep_to_one_device(tmp_path):
     command = [sys.executable, "-m", "tests.method.second_device"]
-    printed = subprocess.check_output(command, cwd=Path(__file__).parents[2])
-    for run, pairs in json.loads(printed).items():
+    environment = os.environ | {"KGALIGN_CACHE": str(tmp_path)}
+    runs, vectors = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2], env=environment))
+    assert_alike(vectors, encoded())
+    for run, pairs in runs.items():
         assert len(set(map(tuple, pairs)) & gold(range(20, SIZE))) >= 36, run
+
+
+def test_the_encoders_work_in_a_cards_precision(monkeypatch):
+    usual = encoded()
+    monkeypatch.setattr(pretrained, "_precision", lambda *_: "bfloat16")
+    halved = encoded()
+    assert_alike(halved, usual)
+    assert all(vector != other for vector, other in zip(halved, usual, strict=True))
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="the card works")

@@ -1,12 +1,14 @@
 """A table's cells as text, whatever types its source gave them."""
 
 import datetime
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+_REPEATING = (float, datetime.date)
 _ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "\\N")
 
 
@@ -16,7 +18,12 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[str]":
         return column.astype("str").fillna("")
     if column.dtype.name.lower() == "float32":
         column = column.astype("str").astype(float)  # 1.82, not 1.8200000524520874
-    return pd.Series(list(map(cell_text, column.tolist())), column.index, "str")
+    remembered = cache(cell_text)  # numbers and dates repeat
+    texts = [
+        cell if type(cell) is str else remembered(cell) if type(cell) in _REPEATING else cell_text(cell)
+        for cell in column.tolist()
+    ]
+    return pd.Series(texts, column.index, "str")
 
 
 def cell_text(value: object) -> str:

@@ -68,7 +68,8 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
     has_values = {heading for heading in read if read[heading] in (Role.ATTRIBUTE, Role.COORDINATES)}
     mark = values.decimal_mark({heading: columns[heading] for heading in has_values})
     notes = [*table.notes, *id_notes, *roles.notes]
-    terms: list[Term] = iris.tolist()
+    subjects, distinct_iris = pd.factorize(iris, sort=True)
+    terms: list[Term] = distinct_iris.tolist()
     triples = [np.empty((0, 3), np.int64)]
     for heading, role in read.items():
         rows, codes, texts = _cells(columns[heading], role)
@@ -81,7 +82,7 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
         rows, codes = rows[kept[codes]], (np.cumsum(kept) - 1)[codes[kept[codes]]]
         predicate = len(terms)
         terms += [predicates[heading], *_objects(texts[kept], role, iris, base)]
-        triples.append(np.column_stack([rows, np.full(len(rows), predicate), predicate + 1 + codes]))
+        triples.append(np.column_stack([subjects[rows], np.full(len(rows), predicate), predicate + 1 + codes]))
     collector.add_numbered(terms, np.concatenate(triples))
 
     shown = {
@@ -119,7 +120,7 @@ def _cells(texts: Texts, role: Role) -> tuple[Ints, Ints, Texts]:
         parts = texts[several].astype(object).str.split(_SEPARATORS[role], regex=True).explode()
         texts = pd.concat([texts[~several], parts.astype("str")])
     texts = texts[texts != ""]
-    codes, distinct = pd.factorize(texts)
+    codes, distinct = pd.factorize(texts, sort=True)  # here it is quick, and later sorting finds them in order
     return texts.index.to_numpy(np.int64), codes, pd.Series(distinct)
 
 

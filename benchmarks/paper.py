@@ -37,7 +37,7 @@ def time_epochs(graphs: list[Path]) -> None:
     """Five epochs and the check on held-out seeds that follows them, with the peak memory of the whole process."""
     from kgalign import Settings, align
     from kgalign_adapters.read.link_files import read_links
-    from kgalign_adapters.read.loading import load
+    from kgalign_adapters.read.ways_in import load
 
     def timed(steps, label, total=None):
         start = time.perf_counter()

@@ -13,7 +13,8 @@ from inputs.graphs import EX, tables
 from inputs.samples import random_triples
 from inputs.server import Reply, redirect
 from kgalign.errors import InputError
-from kgalign_adapters.read.loading import from_triples, load
+from kgalign_adapters import load
+from kgalign_adapters.read.loading import from_triples
 from kgalign_adapters.sparql.client import Endpoint
 from stores import VIRTUOSO_ROW_CAP, free_port, oxigraph, store, virtuoso  # noqa: F401
 

@@ -12,12 +12,12 @@ from PIL import Image
 
 from inputs.graphs import EX, HEADER, hue, picture, write
 from kgalign.graph import MissingImage
+from kgalign_adapters import load
 from kgalign_adapters.images import svg
 from kgalign_adapters.images.folders import OUTSIDE
 from kgalign_adapters.images.pixels import SMALL_SIDE, small_copy
 from kgalign_adapters.images.thumbnails import identity_of, urls_to_try
 from kgalign_adapters.limits import MAX_IMAGE_BYTES
-from kgalign_adapters.read.loading import load
 
 
 def drawing(inside="", size='width="20" height="10"'):

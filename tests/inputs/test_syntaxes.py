@@ -14,9 +14,10 @@ from inputs.graphs import EX, HEADER, edges, entities, names, tables, turtle, va
 from inputs.samples import random_triples
 from kgalign.errors import InputError
 from kgalign.graph import Literal
+from kgalign_adapters import load
 from kgalign_adapters.iris import iri_term
 from kgalign_adapters.read.link_files import read_links
-from kgalign_adapters.read.loading import from_triples, load, read
+from kgalign_adapters.read.loading import from_triples, read
 from kgalign_adapters.read.rdf import collector
 
 COMPRESSIONS = {"": bytes, ".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}

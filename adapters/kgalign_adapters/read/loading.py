@@ -42,41 +42,6 @@ Source = str | Path | Sequence[str | Path]
 _VIRTUOSO_SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#QuadMap"
 
 
-def load(
-    source: Source,
-    *,
-    images: str | Path | None = None,
-    strict: bool = False,
-    progress: Progress = silent,
-    choices: Choices = NO_CHOICES,
-    base: str | None = None,
-    graph: str | None = None,
-    downloads: Downloads | None = PUBLIC_WEB,
-) -> Graph:
-    """Read one side of an alignment.
-
-    Args:
-        source: An RDF file or a table, a folder of RDF, several of either, or the URL of a SPARQL endpoint.
-        images: A folder that holds the images. It turns downloads off.
-        strict: Stop at a bad line of N-Triples or N-Quads instead of skipping it.
-        choices: What to read differently, and which entities to link.
-        base: The base of relative IRIs.
-        graph: The endpoint's named graph. Without it, its default graph is read.
-        downloads: How images are fetched; None fetches none.
-    """
-    reading = read(
-        source,
-        images=images,
-        strict=strict,
-        progress=progress,
-        choices=choices,
-        base=base,
-        graph=graph,
-        downloads=downloads,
-    )
-    return reading.alignable()
-
-
 def read(
     source: Source,
     *,
@@ -88,7 +53,10 @@ def read(
     graph: str | None = None,
     downloads: Downloads | None = PUBLIC_WEB,
 ) -> Reading:
-    """As `load`, but with what was decided and left out, and without refusing a graph that has nothing to link."""
+    """Files or an endpoint, with what was decided and left out. `ways_in.load` describes the options.
+
+    Unlike that, it does not refuse a graph that has nothing to link.
+    """
     if base is not None and not is_valid(base):
         raise InputError(f"The base {base!r} is not a valid absolute IRI.")
     image_source = _image_source(images, downloads)

@@ -62,7 +62,7 @@ def load(
         InputError: The source or an option cannot be used.
     """
     if isinstance(source, str | Path) or (isinstance(source, Sequence) and _are_paths(source)):
-        loaded = loading.load(
+        reading = loading.read(
             source,
             graph=graph,
             base=base,
@@ -72,6 +72,7 @@ def load(
             strict=strict,
             progress=progress,
         )
+        loaded = reading.alignable()
     else:
         for role, iri in (("graph name", graph), ("base", base)):
             if iri is not None and not is_valid(iri):

@@ -21,9 +21,9 @@ Doubles = NDArray[np.float64]
 class Prior(NamedTuple):
     """How far, in log-odds, each part of the correction is expected to move a pair: its standard deviation."""
 
-    every_pair: float = 0.5
+    every_pair: float = 1
     mutual_best: float = 2
-    all_features: float = 2
+    all_features: float = 1.5
     pair_of_kinds: float = 2
 
 

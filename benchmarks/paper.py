@@ -1,4 +1,4 @@
-"""The paper preset on emoji and DBP15K: `python benchmarks/paper.py [RUN...]`. It is best run on a GPU."""
+"""The paper preset on emoji and DBP15K: `python benchmarks/paper.py [RUN...]`. A CPU needs minutes for each."""
 
 import re
 import resource
@@ -12,16 +12,14 @@ from running import TASKS, graph_file, measure, print_header, print_row
 EMOJI, DBP15K = TASKS / "emoji", TASKS / "dbp15k-zh-en"
 PAPER = ["--preset", "paper", "--without", "value"]
 NO_NAMES = [*PAPER, "--without", "name"]
-SHORT = {"epochs": 40, "learning_rate": 2e-3, "probation": 3}
 
 RUNS = {
     "emoji": (EMOJI, NO_NAMES, {}),
     **{f"emoji-untrimmed-{seed}": (EMOJI, NO_NAMES, {"trim_images": False, "random_seed": seed}) for seed in range(3)},
     "emoji-visual-seeds": (EMOJI, [*NO_NAMES, "--seed-from", "image"], {}),
-    "emoji-short": (EMOJI, NO_NAMES, SHORT),
-    "emoji-short-iterative": (EMOJI, [*NO_NAMES, "--iterative"], SHORT),
-    "emoji-short-replay": (EMOJI, [*NO_NAMES, "--replay"], SHORT),
-    "emoji-short-names": (EMOJI, PAPER, SHORT),
+    "emoji-iterative": (EMOJI, [*NO_NAMES, "--iterative"], {}),
+    "emoji-replay": (EMOJI, [*NO_NAMES, "--replay"], {}),
+    "emoji-names": (EMOJI, PAPER, {}),
     "dbp15k": (DBP15K, NO_NAMES, {}),
 }
 
@@ -34,7 +32,7 @@ def with_attribute_keys(side: int, folder: Path) -> Path:
 
 
 def time_epochs(graphs: list[Path]) -> None:
-    """Five epochs and the check on held-out seeds that follows them, with the peak memory of the whole process."""
+    """A few epochs, with the peak memory of the whole process."""
     from kgalign import Settings, align
     from kgalign_adapters.read.link_files import read_links
     from kgalign_adapters.read.ways_in import load

@@ -13,8 +13,8 @@ import torch
 from running import print_header, print_row
 from torch.nn.functional import normalize
 
-from kgalign.matching import approximate, neighbours  # noqa: F401 - FAISS is not to be loaded on the clock
-from kgalign.matching.views import PROPOSALS
+from kgalign.evidence.views import PROPOSALS
+from kgalign.numerics import approximate, neighbours  # noqa: F401 - FAISS is not to be loaded on the clock
 from kgalign_adapters import open_run
 
 

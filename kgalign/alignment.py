@@ -45,7 +45,7 @@ class Candidates:
     Attributes:
         pairs: (n, 2) left node, right node.
         confidence: (n,) the probability that the pair is one thing.
-        features: (n,) for each named piece of evidence that the scorer saw.
+        features: (n,) for each feature that the scorer saw, by its id in `scoring.schema`.
     """
 
     pairs: Ints
@@ -79,13 +79,15 @@ class Alignment:
         seeds: (n, 2) the links that were given, one to one. They are links with confidence 1.
         anchors: (n, 2) the nodes that have the same IRI in both graphs, and so need no link.
         forbidden: (n, 2) the pairs that were ruled out.
-        doubted: (n, 2) the given links that the evidence speaks against. If they are many, they are not in `seeds`.
+        doubted: (n, 2) the given links and shared IRIs that the evidence speaks against. Those that the user gave are
+            still in `seeds`, unless they are many.
         duplicates: For each graph, (n, 2) a node, and the node that stands for it because nothing tells them apart.
         modalities: The modalities that MEAformer was trained on; none if there was nothing to train on.
         embeddings: (left nodes + right nodes, modalities * width) MEAformer's embedding, a block per modality.
         modality_weights: (left nodes + right nodes, modalities) its meta weights; a row sums to 1.
         weights: The trained model's state.
         basis: What the confidences rest on or, if nothing convincing was found, why.
+        fitted: How the run adapted the scorer, which a later run can start from.
         notes: What was dropped, missing or doubtful, one sentence each.
         seconds: The time taken, by stage.
     """
@@ -107,6 +109,7 @@ class Alignment:
     basis: str = ""
     notes: Sequence[str] = ()
     seconds: Mapping[str, float] = field(default_factory=dict)
+    fitted: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
     def graphs(self) -> tuple[Graph, Graph]:

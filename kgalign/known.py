@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kgalign.alignment import Alignment
 from kgalign.errors import InputError
-from kgalign.graph import Graph, Ints
+from kgalign.graph import FROM_IRI, Graph, Ints, Mask
+from kgalign.numerics.rows import among, distinct_rows
 
 IriPair = tuple[str, str]
 Pair = tuple[int, int]
@@ -16,19 +18,38 @@ _UNSOUND_SHARE, _UNSOUND_COUNT = 0.03, 10
 
 @dataclass(frozen=True)
 class Known:
-    """(n, 2) tables of left node and right node. No node is in both `seeds` and `anchors`, or twice in either."""
+    """(n, 2) tables of left node and right node. No node is in both `seeds` and `anchors`, or twice in either.
+
+    Attributes:
+        stated: The seeds that nobody gave, and that merely stand in a graph.
+        anchors: The nodes that have the same IRI.
+        mentions: The same, where one graph describes the entity and the other only refers to it. The entity is still
+            free to be linked.
+    """
 
     seeds: Ints
+    stated: Ints
     anchors: Ints
+    mentions: Ints
     forbidden: Ints
     notes: Sequence[str]
 
     def after_doubting(self, doubted: Ints) -> "Known":
-        """A few doubts may be the run's own mistakes, and the user's word stands. Many show that seeds are unsound."""
-        if len(doubted) < max(_UNSOUND_SHARE * len(self.seeds), _UNSOUND_COUNT):
-            return self
-        note = f"So many seeds are doubted ({len(doubted):,}) that they are set aside, and their entities matched anew."
-        return replace(self, seeds=self.seeds[~np.isin(self.seeds[:, 0], doubted[:, 0])], notes=[*self.notes, note])
+        """Without the doubted links that are not the user's word.
+
+        That stands against a few doubts, which may be the run's own mistakes. Many show that the seeds are unsound.
+        """
+        notes, dropped = list(self.notes), doubted[among(doubted, self.stated)]
+        if len(dropped):
+            notes.append(f"{len(dropped):,} identity links that stand in the graphs are doubted, and not written.")
+        if reused := among(self.anchors, doubted).sum():
+            notes.append(f"{reused:,} IRIs name different things in the two graphs, and are matched like any others.")
+        of_user = among(doubted, self.seeds).sum() - len(dropped)
+        if of_user >= max(_UNSOUND_SHARE * len(self.seeds), _UNSOUND_COUNT):
+            notes.append(f"So many seeds are doubted ({of_user:,}) that they are set aside, and matched anew.")
+            dropped = doubted
+        seeds, anchors = self.seeds[~among(self.seeds, dropped)], self.anchors[~among(self.anchors, doubted)]
+        return replace(self, seeds=seeds, anchors=anchors, notes=notes)
 
 
 def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidden: Iterable[IriPair]) -> Known:
@@ -46,6 +67,9 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
 
     ruled_out, _ = locate(left, right, forbidden)
     shared = {(node, right.index[iri]) for iri, node in left.index.items() if iri in right.index}
+    in_left, in_right = described(left), described(right)
+    mentions = {(node, other) for node, other in shared - given if in_left[node] != in_right[other]}
+    shared -= mentions
     stated = {
         (node, other)
         for node, other in locate(left, right, [*left.same_as, *right.same_as])[0]
@@ -61,9 +85,17 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
         if clashing:
             named = _examples([(left.nodes[node], right.nodes[other]) for node, other in sorted(clashing)])
             notes.append(f"{len(clashing):,} {what} give an entity several partners and are not used ({named}).")
-    if from_graphs := len(kept & stated - given - shared):
-        notes.append(f"{from_graphs:,} seeds come from identity links in the graphs.")
-    return Known(_table(kept - shared), _table(kept & shared), _table(ruled_out), notes)
+    if from_graphs := kept & stated - given - shared:
+        notes.append(f"{len(from_graphs):,} seeds come from identity links in the graphs.")
+    return Known(
+        _table(kept - shared), _table(from_graphs), _table(kept & shared), _table(mentions), _table(ruled_out), notes
+    )
+
+
+def described(graph: Graph) -> Mask:
+    """The nodes that a graph says something about, and does not merely refer to."""
+    subjects = [graph.edges, graph.attributes, graph.types, graph.images, graph.names[graph.names[:, 1] != FROM_IRI]]
+    return np.isin(np.arange(len(graph)), np.concatenate([table[:, 0] for table in subjects]))
 
 
 def locate(left: Graph, right: Graph, pairs: Iterable[IriPair]) -> tuple[set[Pair], list[IriPair]]:
@@ -77,6 +109,31 @@ def locate(left: Graph, right: Graph, pairs: Iterable[IriPair]) -> tuple[set[Pai
         else:
             unknown.append((first, second))
     return found, unknown
+
+
+def renumbered(pairs: Ints, earlier: tuple[Graph, Graph], graphs: tuple[Graph, Graph]) -> Ints:
+    """Pairs of the `earlier` graphs' nodes, with -1 for a node that is gone. The graphs may have changed places."""
+
+    def numbers(sides: Sequence[Graph]) -> Ints:
+        ends = zip(earlier, sides, pairs.T.tolist(), strict=True)
+        return np.array(
+            [[now.index.get(then.nodes[node], -1) for node in nodes] for then, now, nodes in ends], np.int64
+        ).T
+
+    return max(numbers(graphs), numbers(graphs[::-1])[:, ::-1], key=lambda found: int((found >= 0).sum()))
+
+
+def with_earlier(known: Known, previous: Alignment, graphs: tuple[Graph, Graph]) -> Known:
+    """With the seeds and forbidden pairs that an earlier run was given, where nothing given now says otherwise."""
+    stated = resolve(*previous.graphs, None, ()).stated
+    given = previous.seeds[~among(previous.seeds, stated)], previous.forbidden
+    tables = (renumbered(pairs, previous.graphs, graphs) for pairs in given)
+    seeds, forbidden = (pairs[(pairs >= 0).all(1)] for pairs in tables)
+    forbidden = distinct_rows(np.concatenate([known.forbidden, forbidden[~among(forbidden, known.seeds)]]))
+    taken = np.concatenate([known.seeds, known.anchors])
+    seeds = seeds[~among(seeds, forbidden) & ~np.isin(seeds[:, 0], taken[:, 0]) & ~np.isin(seeds[:, 1], taken[:, 1])]
+    notes = [*known.notes, f"{len(seeds):,} seeds come from the previous run."] if len(seeds) else known.notes
+    return replace(known, seeds=distinct_rows(np.concatenate([known.seeds, seeds])), forbidden=forbidden, notes=notes)
 
 
 def _one_to_one(pairs: set[Pair]) -> tuple[set[Pair], set[Pair]]:

@@ -57,6 +57,8 @@ def _show(number: int, comparison: "Comparison", side: int) -> None:
     console.show(f"{number}. {other.name} <{other.iri}>: {confidence}{comparison.status}", style="bold")
     _show_numbers("   By modality: ", comparison.modality_similarities)
     _show_numbers("   Similarities: ", comparison.similarities)
+    for objection in list(comparison.objections)[:_FACTS_SHOWN]:
+        console.show(f"   The scorer counts against it: {objection}")
     _show_facts("+", comparison.facts_for, "green")
     _show_facts("-", comparison.facts_against, "red")
     if not comparison.facts_for and not comparison.facts_against:

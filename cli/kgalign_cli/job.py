@@ -30,7 +30,7 @@ from kgalign_adapters.runs.decisions import (
 )
 from kgalign_adapters.runs.output import remember_output
 from kgalign_adapters.runs.protection import inputs_of
-from kgalign_adapters.runs.request import describe_request, same_method
+from kgalign_adapters.runs.request import describe_request
 from kgalign_adapters.runs.saving import staged, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
@@ -160,11 +160,10 @@ class Job:
             "warnings": inputs.warnings,
             "request": inputs.request,
             "decisions_used": len(decisions),
+            "decided": [decision[:2] for decision in decisions],
         }
         with staged(space.folder) as draft:
             if inputs.previous:
-                if same_method(inputs.previous.manifest.get("request"), inputs.request):
-                    alignment = changes.steadied(alignment, inputs.previous.scored())
                 changed = changes.compare(decided(alignment, decisions), inputs.previous.reviewed())
                 tables.write_table(draft / layout.CHANGES, changes.change_rows(changed))
                 facts["changes"] = changes.count(changed)
@@ -213,6 +212,7 @@ class Job:
             *(log.graph for log in pictures),
             seeds=verdicts.seeds(inputs.seeds.same, *inputs.graphs),
             forbidden=[*verdicts.rejected, *denied],
+            previous=inputs.previous.as_start() if inputs.previous else None,
             settings=self.settings,
             progress=progress,
             checkpoints=checkpoints,

@@ -1,19 +1,23 @@
 """The facts for and against a pair.
 
-For it are neighbours that are linked to each other, equal values, and values that agree in a way that the run learned
-to trust for their two predicates. Against it are two predicates that usually agree, and here do not.
+Values are read and graded by `kgalign.compare`, as they were for the scorer. For a pair are neighbours that are linked
+to each other, equal values, and values that are close where the run learned that their two predicates correspond.
+Against it are two predicates that usually agree, and here do not.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from kgalign.alignment import Alignment
+from kgalign.compare.reading import Style, Value, grade, read_value
 from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
-from kgalign.features.values import keys
 
 USUALLY = 0.6
 _LISTED = 3
+_STYLE_SAMPLE = 200
 _WHOLE = ("text", "day")
 _WAYS = {
     "text": "same value",
@@ -52,6 +56,7 @@ class Weigher:
         self.learned: dict[tuple[Path, Path], dict[str, float]] = defaultdict(dict)
         for each in alignment.correspondences:
             self.learned[each.left, each.right][each.kind] = each.agreement
+        self._styles: dict[tuple[int, str], Style] = {}
         without = alignment.settings.without
         self.unused = {NAME, TYPE} if "name" in without else set()
         self.unused |= ({VALUE} if "value" in without else set()) | ({EDGE} if "graph" in without else set())
@@ -83,8 +88,25 @@ class Weigher:
         if fact.kind == EDGE:
             node = fact.item if side else self.partners[0].get(fact.item)
             return [] if node is None else [(EDGE, str(node))]
-        found = keys(self.sides[side].text(fact))
+        found = value.kind.keys(value.text) if (value := self._value(side, fact)) else ()
         return [(kind, f"class {key}") for kind, key in found if kind == "text"] if fact.kind == TYPE else list(found)
+
+    def _value(self, side: int, fact: Fact) -> Value | None:
+        predicate, graph = fact.path[-1], self.sides[side].graph
+        if (side, predicate) not in self._styles:
+            stated = predicate in graph.predicates and graph.attributes[:, 1] == graph.predicates.index(predicate)
+            column = graph.attributes[np.flatnonzero(stated), 2]
+            sample = [graph.literals[literal] for literal in column[:: len(column) // _STYLE_SAMPLE + 1].tolist()]
+            self._styles[side, predicate] = Style.of(sample) if sample else Style()
+        return read_value(self.sides[side].text(fact), self._styles[side, predicate])
+
+    def _closest(self, left: Sequence[Fact], right: Sequence[Fact]) -> str | None:
+        """How close the closest of some values are, unless they are simply different."""
+        firsts, seconds = (
+            [self._value(side, fact) for fact in facts[:_LISTED]] for side, facts in enumerate((left, right))
+        )
+        grades = [grade(first, second) for first in firsts for second in seconds if first and second]
+        return min((found for found in grades if found), default=(0, None))[1]
 
     def _counts(self, first: Fact, second: Fact, key: Key) -> bool:
         """Short numbers are equal by accident, and identifiers are close by accident, unless the run saw otherwise."""
@@ -130,7 +152,10 @@ class Weigher:
                 firsts, seconds = ([fact for fact in own[side] if self._has(side, fact, kind)] for side in (0, 1))
                 linked = (fact.item in self.partners[side] for side, facts in enumerate(own) for fact in facts)
                 if firsts and seconds and (kind != EDGE or any(linked)):
-                    yield self._evidence(f"different {_NOUNS[firsts[0].kind]}", firsts, seconds, kinds[kind])
+                    how = f"different {_NOUNS[firsts[0].kind]}"
+                    if kind != EDGE and (closeness := self._closest(firsts, seconds)):
+                        how += f", but {closeness}"
+                    yield self._evidence(how, firsts, seconds, kinds[kind])
                     break
 
     def _has(self, side: int, fact: Fact, kind: str) -> bool:

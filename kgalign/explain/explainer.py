@@ -14,8 +14,10 @@ from kgalign.explain.search import Search
 from kgalign.graph import Ints
 from kgalign.known import Pair
 from kgalign.review.answers import Standing
+from kgalign.scoring.schema import AGAINST, BY_ID
 
 SIDES = ("left", "right")
+_NOTICEABLE = 0.5
 _SIMILARITIES = ("name", "spelling", "image", "colours", "value overlap", "neighbours", "MEAformer")
 
 
@@ -41,6 +43,7 @@ class Comparison:
         status: linked, not linked, seed, doubted seed, same IRI, accepted or rejected.
         modality_similarities: The cosine in each of MEAformer's modalities; None where an entity lacks it.
         similarities: The measures of likeness among `features`, which is all that the scorer saw.
+        objections: Those of `features` that count against the pair, in words.
     """
 
     left: Entity
@@ -49,6 +52,7 @@ class Comparison:
     status: str
     modality_similarities: dict[str, float | None]
     similarities: dict[str, float]
+    objections: dict[str, float]
     features: dict[str, float]
     facts_for: list[Evidence]
     facts_against: list[Evidence]
@@ -122,6 +126,7 @@ class Explainer:
             status=self.status(left, right),
             modality_similarities=self._cosines(left, right),
             similarities=_similarities(features),
+            objections=_objections(features),
             features=features,
             facts_for=facts_for,
             facts_against=facts_against,
@@ -208,5 +213,21 @@ def pair_of(side: int, node: int, other: int) -> Pair:
 
 def _similarities(features: dict[str, float]) -> dict[str, float]:
     """A similarity that may be missing comes with a feature that says so, and is left out where it is."""
-    named = [name for name in features if name in _SIMILARITIES or f"no {name}" in features] or list(features)
-    return {name: features[name] for name in named if not features.get(f"no {name}")}
+    named = [name for name in features if name in _SIMILARITIES or f"{name} known" in features] or list(features)
+    return {
+        name: features[name] for name in named if features.get(f"{name} known", 1) and not features.get(f"no {name}")
+    }
+
+
+def _objections(features: dict[str, float]) -> dict[str, float]:
+    """The features that lowered the pair's score, by their labels, the largest first."""
+    against = {
+        BY_ID[name].label: value
+        for name, value in features.items()
+        if name in BY_ID and BY_ID[name].direction == AGAINST
+    }
+    return {
+        label: against[label]
+        for label in sorted(against, key=against.__getitem__, reverse=True)
+        if against[label] >= _NOTICEABLE
+    }

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kgalign.evidence.paths import LIFTED_HOPS, NAME_IN_IRI, Path
 from kgalign.explain.kinds import Kinds
 from kgalign.explain.labels import clipped, local_name, path_label
-from kgalign.features.facts import LIFTED_HOPS, NAME_IN_IRI
 from kgalign.graph import FROM_IRI, Graph, Ints
 
 __all__ = ["EDGE", "NAME", "TYPE", "VALUE", "Describer", "Fact", "Path", "clipped", "path_label"]
 
-Path = tuple[str, ...]
 VALUE, NAME, TYPE, EDGE = "value", "name", "type", "edge"
 _MAX_FACTS = 5000
 _NEAR_HOPS, _NEAR_VISITS = 3, 40

@@ -8,9 +8,9 @@ from urllib.parse import unquote
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from kgalign.compare.text import words
 from kgalign.errors import InputError
 from kgalign.explain.facts import Describer
-from kgalign.features.text import words
 from kgalign.graph import Graph
 
 _LISTED = 5

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from kgalign.graph import Floats, Graph, Ints, Mask
 from kgalign.numerics.rows import first_per_node
 
+_UNSEEN_ROWS = 50
+
 
 def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:
     """The matrix that sums `weights` at each (row, column)."""
@@ -96,3 +98,36 @@ def name_bags(graphs: Sequence[Graph], split: Callable[[str], Iterable[Hashable]
             columns += tokens
         offset += len(graph)
     return counts(np.array(rows, np.int64), np.array(columns, np.int64), (offset, len(column)))
+
+
+def word_bags(texts: Sequence[Sequence[str]]) -> tuple[csr_array, list[str]]:
+    """(texts, words) 1 for each word that a text has; and the words."""
+    column: dict[str, int] = {}
+    columns = [column.setdefault(word, len(column)) for words in texts for word in words]
+    rows = np.repeat(np.arange(len(texts)), [len(words) for words in texts] or 0)
+    return presence(counts(rows, columns, (len(texts), len(column)))), list(column)
+
+
+def gram_bags(texts: Sequence[str], size: int) -> csr_array:
+    """(texts, grams) 1 for each run of `size` characters that an ASCII text has. `size` is at most 8."""
+    letters = np.frombuffer("".join(texts).encode(), np.uint8).astype(np.int64)
+    rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts] or 0)
+    starts = np.flatnonzero(rows[: len(rows) - size + 1] == rows[size - 1 :]) if len(rows) >= size else rows[:0]
+    grams, columns = np.unique(sum(letters[starts + place] << 7 * place for place in range(size)), return_inverse=True)
+    return presence(counts(rows[starts], columns, (len(texts), len(grams))))
+
+
+def rarity(bags: csr_array) -> Floats:
+    """Each column's inverse document frequency, from 1 for a column that one row has to nearly 0 for all rows.
+
+    A few more rows are imagined, so that in a tiny graph a shared word does not look like a common one.
+    """
+    rows = bags.shape[0] + _UNSEEN_ROWS
+    uses = np.bincount(bags.indices, minlength=bags.shape[1])
+    weights: Floats = (np.log(rows / np.maximum(uses, 1)) / np.log(rows)).astype(np.float32)
+    return weights
+
+
+def tf_idf(bags: csr_array) -> csr_array:
+    """Unit rows, in which each entry weighs its `rarity`."""
+    return unit_rows(with_values(bags, rarity(bags)[bags.indices]))

@@ -29,6 +29,8 @@ def find_duplicates(graph: Graph, fixed: Ints, settings: Settings) -> Ints:
 
     own = _hash_sets(len(graph), values[:, 0], _mix(values[:, 1], values[:, 2]))
     own += _hash_sets(len(graph), graph.types[:, 0], _mix(-2, graph.types[:, 1]))
+    if "image" not in settings.without:
+        own += _hash_sets(len(graph), graph.images[:, 0], _mix(-4, graph.images[:, 1]))
     stated = own = np.where((facts == 0) & (nodes < len(graph.index)), _mix(-3, nodes), own)
     for _ in range(_DEPTH):
         stated = own + _hash_sets(len(graph), subjects, _mix(predicates, stated[objects]))

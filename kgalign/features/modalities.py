@@ -8,12 +8,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
+from kgalign.compare.text import grams
 from kgalign.errors import InputError
 from kgalign.features import bags
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
 from kgalign.features.pretrained import unit
-from kgalign.features.text import grams
 from kgalign.graph import Floats, Graph, Vectors
 from kgalign.numerics import storage
 from kgalign.numerics.spreading import Spread, on_threads

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from kgalign.graph import Floats
-from kgalign.matching.pairs import Pairs
+from kgalign.numerics.pairs import Pairs
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", UserWarning)
 

@@ -97,7 +97,7 @@ def test_previous_in_place_changes_no_link_after_a_small_edit(aligned):
     Path("kg1.nt").write_text("".join(Path("kg1.nt").read_text().splitlines(keepends=True)[:-3]))
     result = kgalign(*SEEDED, "--previous", "run", "--run", "run", "--overwrite")
     assert "0 added, 0 removed, 0 changed" in result.err
-    assert len(set(before) & set(open_run("run"))) >= len(before) - 3  # confidences and all
+    assert [link.confidence for link in open_run("run")] == pytest.approx([link[2] for link in before], abs=0.02)
     assert not Path("run/bad-lines.tsv").exists()
 
 

@@ -7,14 +7,15 @@ import torch
 from kgalign import InputError, Settings, align
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
-from kgalign.matching.pairs import Pairs
-from kgalign.matching.prior import PRIOR
-from kgalign.matching.scorer import Choices, Scorer
 from kgalign.numerics.dense import dot_products, times
 from kgalign.numerics.devices import batch_size, borrowed, choose_device
 from kgalign.numerics.neighbours import nearest_both_ways
+from kgalign.numerics.pairs import Pairs
 from kgalign.numerics.spreading import on_threads
 from kgalign.progress import silent
+from kgalign.scoring.adaptation import Adapted
+from kgalign.scoring.choices import Choices
+from kgalign.scoring.scorer import Scorer
 from kgalign_adapters import load
 
 from .worlds import QUICK, found, gold, invent, quick, tell
@@ -77,10 +78,11 @@ def test_scorers_agree(on_both):
 
     def scores(device):
         torch.manual_seed(0)
-        scorer = Scorer(["a", "b", "c"], PRIOR, linear=False).to(device)
+        columns = np.arange(3)
         with borrowed(CUDA):
-            scorer.fit(Choices(*(part.to(device) for part in choices)), 40, 0.03)
-        return scorer(features.to(device)).detach().cpu()
+            correction = Adapted(Scorer.load().to(device)).fitted(choices, columns).correction
+        inputs = features.to(device), torch.from_numpy(columns).to(device), torch.zeros(400, device=device)
+        return correction(*inputs).detach().cpu()
 
     torch.testing.assert_close(*on_both(scores), atol=0.1, rtol=0)
 

@@ -13,38 +13,8 @@ from kgalign.features.cache import VectorCache
 from kgalign.features.images import picture_vectors, square
 from kgalign.features.integers import has_integer_products, use_integers
 from kgalign.features.names import encode_texts
-from kgalign.features.values import are_identifiers, are_serials, keys
 from kgalign.progress import silent
 from kgalign_adapters import load, read_links
-
-
-def shared_kinds(first, second, **options):
-    return {kind for kind, key in keys(first, **options) if key in {key for _, key in keys(second, **options)}}
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "kinds"),
-    [
-        ("702/891-7349", "702-891-7349", {"text", "word"}),
-        ("Köln", "KOLN", {"text", "word"}),
-        ("676578.0", "676,578 sq km", {"3 digits", "5 digits"}),
-        ("1.853", "1.85", {"3 digits"}),
-        ("1960-11-05", "1960.92", {"month", "year"}),
-        ("1960-11-05T10:00:00Z", "1960", {"year"}),
-        ("1951", "1953", set()),
-    ],
-)
-def test_values_agree_as_far_as_they_should(first, second, kinds):
-    assert shared_kinds(first, second) == kinds
-
-
-def test_identifiers_are_recognised_and_compare_whole():
-    assert are_identifiers(["978-3-16-148410-0", "9780306406157", "080442957X"])
-    assert not are_identifiers(["57931718", "1200", "380000", "9100000"])
-    assert not shared_kinds("9780306406157", "9780306406164", identifier=True)
-    assert shared_kinds("978-0-306-40615-7", "9780306406157", identifier=True) == {"text"}
-    assert are_serials(["10", "30", "20", "40"])
-    assert not are_serials(["4711", "12", "90210", "777"])
 
 
 def test_the_cache_drops_damaged_entries_and_files():

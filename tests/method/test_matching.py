@@ -5,10 +5,10 @@ import pytest
 import torch
 from scipy import sparse
 
-from kgalign.matching.assignment import assign
-from kgalign.matching.pairs import Pairs, Shortlists
 from kgalign.numerics import kernels, neighbours
 from kgalign.numerics.kernels import Layers, margins, sampled_product, top_of_product
+from kgalign.numerics.pairs import Pairs, Shortlists
+from kgalign.resolve.constraint import assign
 
 
 @pytest.mark.parametrize(("rows", "columns", "k"), [(1100, 2500, 3), (5, 2, 4), (2500, 300, 1)])

@@ -7,8 +7,8 @@ import torch
 
 from kgalign import InputError, Settings, align
 from kgalign.evaluation import evaluate, score_links
-from kgalign.matching import decoder
 from kgalign.numerics import neighbours, storage
+from kgalign.scoring import inputs
 
 from .worlds import QUICK, found, gold, invent, iri, only, quick, tell
 
@@ -74,7 +74,7 @@ def test_graphs_about_different_things_get_no_links(seed):
     world = invent(seed, 400)
     alignment = align(tell(only(world, range(200)), "a"), tell(only(world, range(200, 400)), "b"), settings=quick())
     assert not alignment.links()
-    assert alignment.basis.startswith("Nothing convincing")
+    assert len(np.unique(alignment.candidates.pairs[:, 0])) > 150
 
 
 def test_entities_without_a_partner_stay_alone():
@@ -177,7 +177,7 @@ def test_seeds_from_a_modality_that_is_missing_are_refused(pair):
 def test_the_ways_of_large_jobs_find_the_same_links(pair, unseeded, monkeypatch):
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
     monkeypatch.setattr(storage, "MAPPED_BYTES", 1)
-    monkeypatch.setattr(decoder, "_BLOCK", 100)
+    monkeypatch.setattr(inputs, "_BLOCK", 100)
     large = align(*pair, settings=quick(device="cpu"))
     assert isinstance(storage.zeros(2, 2).base, np.memmap)
     assert len(found(large) ^ found(unseeded)) <= 1

@@ -2,7 +2,7 @@
 
 import random
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from kgalign import Settings
 from kgalign_adapters.read.loading import from_triples
@@ -58,3 +58,9 @@ def gold(entities):
 
 def found(alignment):
     return {(link.left, link.right) for link in alignment}
+
+
+def turtle(text, side):
+    prefixes = f"""@prefix : <http://{side}.example/> . @prefix s: <http://schema.org/> .
+        @prefix owl: <http://www.w3.org/2002/07/owl#> ."""
+    return from_triples(parse(prefixes + text, RdfFormat.TURTLE), source=side, downloads=None)

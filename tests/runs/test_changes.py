@@ -1,37 +1,7 @@
 """A run beside an earlier one."""
 
-import pytest
-
-from kgalign_adapters.runs.changes import Change, compare, steadied
-from runs.samples import LEFT, A, B, sample
-
-
-def confidence_of_paris(turtle, fresh):
-    """Its confidence was 0.98 in the earlier run."""
-    alignment = steadied(sample(turtle, [(A + "paris", B + "paris", fresh)]), sample())
-    return alignment.candidates.confidence.item()
-
-
-@pytest.mark.parametrize("edit", ["", ':aachen label "Aachen" ; :address [ :street "Markt" ] .', ":metz :code 1 ."])
-def test_an_untouched_pair_keeps_its_confidence_unless_that_moves_far(edit):
-    assert confidence_of_paris(LEFT + edit, 0.7) == pytest.approx(0.98)
-    assert confidence_of_paris(LEFT + edit, 0.01) == 0.01
-
-
-@pytest.mark.parametrize(
-    "turtle",
-    [
-        LEFT.replace("FR-75", "FR-74"),
-        LEFT.replace('"Paris"', '"Lutetia"'),
-        LEFT.replace("Rivoli", "Rennes"),
-        LEFT.replace("paris.png", "louvre.png"),
-        LEFT + ":metz :near :paris .",
-        LEFT + ":paris :near :metz .",
-        LEFT + ":paris a :Capital .",
-    ],
-)
-def test_any_changed_fact_frees_the_pair(turtle):
-    assert confidence_of_paris(turtle, 0.7) == 0.7
+from kgalign_adapters.runs.changes import Change, compare
+from runs.samples import A, B, sample
 
 
 def test_links_are_added_removed_or_changed():

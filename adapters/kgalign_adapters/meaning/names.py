@@ -39,8 +39,11 @@ def find_names(statements: Statements, roles: Roles, alive: Mask, languages: Seq
     # A private `title` may well point at an entity, so only these hops are known to lead to a name.
     xl = [p for p in roles.of if "/skos-xl#" in statements.iris[p] and roles.of[p] in (Role.NAME, Role.ALIAS)]
     hops = statements.mask(xl, roles.called(vocabulary.CRM_NAMED_BY))[predicates] & alive
-    hops = (hops | naming & statements.is_blank(objects)) & ~identifiers(statements)[objects]
     to_text = statements.mask(statements.find(vocabulary.NAME_TEXTS), roles.called(vocabulary.CRM_NAME_TEXT))
+    says_more = statements.mask(subjects[~to_text[predicates] & ~roles.rows(Role.TYPE)])
+    is_used = statements.mask(objects[~naming])
+    hops |= naming & statements.is_blank(objects) | roles.rows(Role.ALIAS) & alive & ~(says_more | is_used)[objects]
+    hops &= ~identifiers(statements)[objects]
     texts = to_text[predicates] & has_text[objects] & statements.mask(objects[hops])[subjects] & alive
     hops &= statements.mask(subjects[texts])[objects]
     hop, text = join(objects[hops], subjects[texts])

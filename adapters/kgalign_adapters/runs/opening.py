@@ -15,7 +15,8 @@ from safetensors.numpy import load_file
 from kgalign.alignment import Alignment, Candidates, Correspondence
 from kgalign.errors import InputError
 from kgalign.graph import Graph
-from kgalign.known import IriPair
+from kgalign.known import IriPair, locate
+from kgalign.numerics.rows import among
 from kgalign.settings import Settings
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.arrays import graph_from
@@ -85,6 +86,7 @@ class Run:
                 basis=manifest["basis"],
                 notes=manifest["notes"],
                 seconds=manifest["seconds"],
+                fitted={name.removeprefix("fitted/"): arrays[name] for name in arrays if name.startswith("fitted/")},
             )
 
     def decisions(self) -> list[Decision]:
@@ -98,6 +100,15 @@ class Run:
     def scored(self) -> Alignment:
         """`proposed`, with the confidences that were learned from a review's answers, if any were."""
         return rescored(self.proposed, read_learned(self.folder, self.manifest))
+
+    def as_start(self) -> Alignment:
+        """`scored`, for a later run to start from. It forgets its decisions, which may have been revoked."""
+        scored = self.scored()
+        decided_then = np.array(sorted(locate(*scored.graphs, self.manifest.get("decided", []))[0]), np.int64).reshape(
+            -1, 2
+        )
+        seeds, forbidden = (pairs[~among(pairs, decided_then)] for pairs in (scored.seeds, scored.forbidden))
+        return replace(scored, seeds=seeds, forbidden=forbidden)
 
     def reviewed(self) -> Alignment:
         """`scored` with the decisions applied."""

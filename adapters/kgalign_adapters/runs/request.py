@@ -41,12 +41,6 @@ def describe_request(
     return request | {f"the setting {name}": str(value) for name, value in method.items()}
 
 
-def same_method(first: Request | None, second: Request) -> bool:
-    """Whether two runs differ in nothing but their graphs, decisions and choice of links from the candidates."""
-    free = ("the first graph", "the second graph", "the previous run", "the setting threshold", "the setting many")
-    return first is not None and all(first.get(name) == second[name] for name in second if not name.startswith(free))
-
-
 def _image_files(graph: Graph) -> Iterator[object]:
     """The size and time of each local image."""
     source = graph.read_images

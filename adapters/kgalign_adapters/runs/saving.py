@@ -107,6 +107,7 @@ def _arrays(alignment: Alignment) -> Arrays:
         "pairs": alignment.candidates.pairs,
         "confidence": alignment.candidates.confidence,
         **{f"feature/{name}": values for name, values in alignment.candidates.features.items()},
+        **{f"fitted/{name}": values for name, values in alignment.fitted.items()},
         "seeds": alignment.seeds,
         "anchors": alignment.anchors,
         "forbidden": alignment.forbidden,

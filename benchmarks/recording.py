@@ -1,0 +1,102 @@
+"""Matches a training job, and records what its entities had to choose from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import save_file
+from training_jobs import PICTURED, make
+
+from kgalign import Settings
+from kgalign.checkpoints import NoCheckpoints
+from kgalign.evidence.belief import Belief
+from kgalign.known import locate, resolve
+from kgalign.numerics.pairs import best_per_group
+from kgalign.numerics.spreading import on_threads
+from kgalign.pipeline import prepare
+from kgalign.progress import silent
+from kgalign.resolve.collective import match_collectively
+from kgalign.resolve.problem import Problem
+from kgalign.resolve.rounds import Rounds, Scored, State
+from kgalign.scoring.choices import Choices
+from kgalign.scoring.schema import FAMILIES, INPUTS
+from kgalign.scoring.scorer import Scorer
+
+CHOOSERS, OPTIONS = 70, 6
+"""About how many entities of each graph are recorded in a round, and how many of their candidates."""
+
+
+def record(folder: Path, generation: int, family: str, number: int) -> None:
+    """Keeps the first round, the last, and one between."""
+    torch.set_num_threads(1)
+    job, without, dice = make(family, number, generation)
+    if not all(map(len, job.graphs)):
+        return
+    textless = family not in PICTURED and (without or not len(job.graphs[0].names) + len(job.graphs[0].attributes))
+    seeded = textless or dice.random() < 0.1
+    seeds = dice.sample(job.gold, round(len(job.gold) * dice.choice([0.05, 0.15, 0.3]))) if seeded else []
+    settings = Settings(
+        without=without if family in PICTURED and dice.random() < 0.6 + len(without) else (*without, "image"),
+        epochs=0,
+        rounds=8,
+        device="cpu",
+        scorer=str(folder / f"{generation - 1}.safetensors"),
+    )
+    problem = prepare(job.graphs, resolve(*job.graphs, seeds, ()), settings, silent, NoCheckpoints(), on_threads)
+    gold = np.array(sorted(locate(*job.graphs, job.gold)[0]), np.int64).reshape(-1, 2)
+    judged = [np.array([iri in own for iri in graph.nodes]) for graph, own in zip(job.graphs, job.judged, strict=True)]
+    random, seen = np.random.default_rng(dice.getrandbits(32)), []
+
+    def observe(state: State, scored: Scored) -> None:
+        seen.append(_choices(problem, state, scored, gold, judged, random))
+
+    if generation:
+        match_collectively(problem, observe=observe)
+    else:
+        rounds = Rounds(problem, _rough_scorer())
+        state = rounds.blank()
+        told = np.concatenate([state.given.fixed, gold[random.random(len(gold)) < 0.6]])
+        belief = Belief(Belief.of(told, 1, problem.shape).matrix.minimum(0.95))
+        observe(state, rounds.first(state)[1])
+        observe(state, rounds.step(replace(state, latest=belief, belief=belief), learn=False)[1])
+    for place in {0, dice.randrange(1, len(seen)), len(seen) - 1}:
+        if len(seen[place].inputs):
+            save_file(seen[place]._asdict(), folder / str(generation) / f"{family}.{number}.{place}.safetensors")
+
+
+@torch.no_grad()
+def _rough_scorer() -> Scorer:
+    """It only has to tell which candidates are worth recording in the first generation."""
+    scorer = Scorer()
+    scorer.bias.fill_(-7)
+    for feature in ("spelling", "name", "value overlap", "image", "rare edges", "closeness"):
+        scorer.linear[list(INPUTS).index(feature)] = 2
+    return scorer
+
+
+def _choices(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> Choices:
+    """The entities that the run got wrong are drawn most often, and weigh less to make up for that."""
+    inputs, pairs = scored.inputs, scored.inputs.pairs
+    open_nodes = [own & nodes for own, nodes in zip(judged, problem.outside(state.given.fixed), strict=True)]
+    right, prior, parts = pairs.among(gold), state.overlap.prior(pairs), []
+    for side, nodes in enumerate(pairs.sides):
+        choosers = np.intersect1d(np.flatnonzero(open_nodes[side]), nodes)
+        errors = np.bincount(nodes, np.abs(scored.assignment.confidence - right), pairs.shape[side])[choosers]
+        stakes = 0.005 + 0.05 * np.isin(choosers, gold[:, side]) + errors.clip(max=1) ** 0.5
+        chances = np.minimum(CHOOSERS * stakes / stakes.sum(), 1)
+        drawn = random.random(len(choosers)) < chances
+
+        own = np.flatnonzero(np.isin(nodes, choosers[drawn]))
+        free = np.log(scored.assignment.free[1 - side]).clip(-6)
+        best = own[best_per_group(nodes[own], np.where(right, np.inf, scored.scores + free)[own], OPTIONS)]
+        hidden = (random.random((1, len(FAMILIES))) < 0.1) & np.isin(FAMILIES, "kind")
+        shown = torch.zeros(len(best), len(INPUTS), dtype=torch.float16)
+        shown[:, inputs.columns] = inputs.take(best, hidden).half()
+        offsets, weights = (prior + free)[best].astype(np.float32), (1 / chances[drawn]).astype(np.float32)
+        rest = offsets, np.searchsorted(choosers[drawn], nodes[best]), right[best], weights
+        parts.append(Choices(shown, *map(torch.from_numpy, rest)))
+    choices = Choices.joined(parts)
+    # A large job counts for more than a small one, but far less than in proportion.
+    size = len(gold) + 5 + sum(map(np.sum, open_nodes)) / 30
+    return choices._replace(weights=choices.weights / size**0.75)

@@ -1,0 +1,116 @@
+"""Trains the scorer that ships: `python benchmarks/train_scorer.py FOLDER`.
+
+It matches cuts of the tasks and invented cases, and records what each entity had to choose from. The first generation
+takes its beliefs from the gold. Each later one runs the scorer before it, so that the scorer learns from the situations
+that it gets itself into. FOLDER keeps the records, and ends up with a scorer without-FAMILY for each family of tasks.
+A stopped training carries on.
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import torch
+from cutting import whole
+from recording import record
+from safetensors.torch import load_file
+from training_jobs import FAMILIES, make
+
+from kgalign import Settings
+from kgalign.features.names import encode_texts
+from kgalign.progress import silent
+from kgalign.scoring.choices import Choices
+from kgalign.scoring.schema import INPUTS
+from kgalign.scoring.scorer import SHIPPED, Scorer
+
+GENERATIONS, REMEMBERED = 5, 2
+"""A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
+STEPS, RATE, PENALTY, BATCH = 2500, 0.03, 2e-5, 2500
+LEFT_TO_THE_RUN = [place for place, name in enumerate(INPUTS) if name.endswith(" used") or "MEAformer" in name]
+"""These would tell the scorer which task it is on, or only what the run had believed before."""
+
+
+def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) -> None:
+    (folder / str(generation)).mkdir(parents=True, exist_ok=True)
+    jobs = [
+        (name, number) for name, family in FAMILIES.items() for number in range(family.jobs // (1 if generation else 3))
+    ]
+    graphs = [graph for name, number in jobs if name == "invented" for graph in make(name, number, 0)[0].graphs]
+    names = (graph.literals[name].text for graph in (*graphs, *whole("example").graphs) for name in graph.names[:, 2])
+    encode_texts(names, Settings(), silent)  # at once, or each job would load the model
+    list(pool.map(partial(record, folder, generation), *zip(*jobs, strict=True), chunksize=2))
+
+
+def records(folder: Path, generation: int, without: str) -> Choices:
+    parts, first = [], max(generation + 1 - REMEMBERED, min(generation, 1))
+    for name, family in FAMILIES.items():
+        if name != without:
+            paths = (path for each in range(first, generation + 1) for path in sorted(folder.glob(f"{each}/{name}.*")))
+            choices = Choices.joined(Choices(**load_file(path)) for path in paths)
+            parts.append(choices._replace(weights=choices.weights / _paired(choices) * family.weight))
+    choices = Choices.joined(parts)
+    choices.inputs[:, LEFT_TO_THE_RUN] = 0
+    return choices._replace(weights=choices.weights / _paired(choices) / 2)
+
+
+def _paired(choices: Choices) -> torch.Tensor:
+    return choices.weights[choices.chooser[choices.right].unique()].sum()
+
+
+def train(folder: Path, generation: int, without: str = "") -> None:
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    choices, columns = records(folder, generation, without), torch.arange(len(INPUTS))
+    scorer = _untrained(choices.inputs[choices.right].float().mean(0))
+    optimizer = torch.optim.Adam(scorer.parameters(), betas=(0.9, 0.99))
+    for step in range(STEPS):
+        if step % 250 == 0:
+            with torch.no_grad():
+                scores = torch.cat([scorer(rows.float(), columns) for rows in choices.inputs.split(4096)])
+            stakes = (choices.surprises(scores) + 0.002).sqrt() * choices.weights
+        if step % 4 == 0:
+            batch = _some_choosers(choices, (stakes / stakes.sum() * BATCH).clamp(max=1))
+        optimizer.param_groups[0]["lr"] = RATE * min((step + 1) / 20, 1 - step / STEPS)
+        optimizer.zero_grad()
+        size = 0.3 * scorer.linear.square().sum() + scorer.inner.square().sum() + scorer.outer.square().sum()
+        (batch.surprise(scorer(batch.inputs, columns)) + PENALTY * size).backward()
+        optimizer.step()
+        scorer.keep_monotone()
+    scorer.save(folder / (f"without-{without}.safetensors" if without else f"{generation}.safetensors"))
+
+
+@torch.no_grad()
+def _untrained(typical_match: torch.Tensor) -> Scorer:
+    """Each hidden unit bends somewhere between nothing and a typical match. Inputs that never occur stay at 0."""
+    scorer = Scorer()
+    noise, directions = torch.randn_like(scorer.inner) * 0.08, scorer.directions[:, None]
+    scorer.inner.copy_(torch.where(directions == 0, noise, noise.abs() * directions) * (typical_match != 0)[:, None])
+    scorer.inner_bias.copy_(-typical_match @ scorer.inner * torch.rand(len(scorer.outer)))
+    scorer.outer.fill_(0.1)
+    scorer.bias.fill_(-3)
+    return scorer
+
+
+def _some_choosers(choices: Choices, chances: torch.Tensor) -> Choices:
+    kept = torch.rand(len(chances)) < chances
+    rows = kept[choices.chooser].nonzero()[:, 0]
+    chooser, weights = (kept.cumsum(0) - 1)[choices.chooser[rows]], (choices.weights / chances)[kept]
+    return Choices(choices.inputs[rows].float(), choices.offsets[rows], chooser, choices.right[rows], weights)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for generation in range(GENERATIONS):
+            if not (folder / f"{generation}.safetensors").exists():
+                record_generation(folder, generation, pool)
+                train(folder, generation)
+                print(f"Generation {generation} is trained.", flush=True)
+        Scorer.load(folder / f"{generation}.safetensors").save(SHIPPED)
+        real = [name for name in FAMILIES if name not in ("invented", "coincidences")]
+        list(pool.map(partial(train, folder, generation), real))

@@ -1,0 +1,96 @@
+"""The jobs that the shipped scorer learns from, by family of data."""
+
+import math
+import random
+from typing import NamedTuple
+
+from chance_cases import coincide
+from cutting import Job, cut, names_only, stars, thinned, whole
+from hard_cases import invent
+
+NO_NAMES, NO_TEXT = ("name",), ("name", "value")
+_OVERLAPS = (0, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+
+
+class Family(NamedTuple):
+    """Its jobs take `tasks` in turn: each a task and what to do without. The last `tiny` have a dozen entities at most.
+
+    Runs on large graphs adapt the scorer themselves, so those families `weigh` less than they would by their errors.
+    """
+
+    jobs: int
+    tiny: int
+    weight: float
+    tasks: list[tuple[str, tuple[str, ...]]]
+
+
+def _plain(*tasks: str) -> list[tuple[str, tuple[str, ...]]]:
+    return [(task, ()) for task in tasks]
+
+
+FAMILIES = {
+    "artists": Family(52, 16, 1.5, _plain("artists")),
+    "places": Family(63, 15, 1, _plain("airports", "airports", "plants")),
+    "products": Family(63, 15, 1, _plain("abt-buy", "abt-buy", "amazon-google")),
+    "papers": Family(42, 10, 1, _plain("dblp-acm")),
+    "people": Family(32, 0, 1, _plain("febrl4-hard")),
+    "music": Family(42, 10, 1, _plain("musicbrainz-2-5")),
+    "thesauri": Family(32, 0, 1, _plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
+    "congress": Family(20, 0, 0.4, [*_plain("congress", "congress"), ("congress", NO_TEXT)]),
+    "countries": Family(200, 128, 4, [*_plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
+    "emoji": Family(16, 0, 0.25, [("emoji", ()), ("emoji", NO_TEXT)]),
+    "catalogues": Family(18, 0, 0.6, _plain("restaurants", "doremus-ht", "doremus-4het")),
+    "encyclopedias": Family(
+        48,
+        0,
+        1,
+        _plain("dbp15k-zh-en", "dbp15k-fr-en", "low-overlap", "ga16k")
+        + [(task, NO_NAMES) for task in ("dbp15k-zh-en", "srprs-en-fr", "openea-d-w-v1", "db15k-fb15k")],
+    ),
+    "coincidences": Family(200, 0, 2, _plain("coincidences")),
+    "invented": Family(160, 0, 2.5, _plain("invented")),
+}
+PICTURED = ("congress", "countries", "emoji")
+
+
+def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...], random.Random]:
+    """A job, what it does without, and the dice that made it."""
+    # The invented names stay the same in every generation, so that they are encoded once.
+    dice = random.Random(f"{family} {number} {0 if family == 'invented' else generation}")
+    jobs, tiny, _, tasks = FAMILIES[family]
+    lap, (task, without) = number // len(tasks), tasks[number % len(tasks)]
+    if without or task == "ga16k":
+        size = _size(300, 1500, dice)
+        return cut(task, (size, size), dice.choice([0.5, 0.8, 0.9, 1]), dice), without, dice
+    return _with_text(task, lap, number >= jobs - tiny, dice), without, dice
+
+
+def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
+    most = 150 if task in ("invented", "countries", "example") else 700
+    size = _size(3, most, dice)
+    sizes, overlap = (size, min(size * dice.choice([1, 1, 1, 3, 10, 100]), 4 * most)), dice.choice(_OVERLAPS)
+    if task == "invented":
+        return invent(sizes, max(overlap, dice.choice([0, 0.7, 0.9])), dice)
+    if task == "coincidences":
+        size = _size(6, 400, dice)
+        return coincide((size, size * dice.choice([1, 1, 4])), dice.choice([0, 0.1, overlap]), dice)
+    if task == "low-overlap" and lap < 2:
+        return whole(task if lap else "no-overlap")
+    if task.startswith("dh-") and lap < 3:
+        return whole(task)
+
+    if tiny:
+        sizes, overlap = (dice.randint(3, 12), dice.randint(3, 12)), dice.choice([0, 0.3, 0.6, 0.6, 0.8])
+    elif task == "artists" and lap % 4 == 0:
+        sizes, overlap = (dice.choice([30, 200, 500]), 8000), dice.choice([0.02, 0.05, 0.3])
+    if task in ("countries", "example", "congress") and dice.random() < 0.6:
+        return stars(task, min(*sizes, 25), overlap, dice)
+    job = cut(task, sizes, overlap, dice)
+    has_names = task != "febrl4-hard" and not task.startswith("doremus")
+    if has_names and dice.random() < (0.5 if sizes[0] < 13 else 0.15):
+        return names_only(job)
+    return thinned(job, dice) if dice.random() < 0.25 else job
+
+
+def _size(least: int, most: int, dice: random.Random) -> int:
+    return round(math.exp(dice.uniform(math.log(least), math.log(most))))

@@ -1,0 +1,135 @@
+"""Builds the sources of evidence that two graphs offer."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from kgalign.compare.dates import DATE
+from kgalign.compare.identifiers import IDENTIFIER
+from kgalign.compare.points import POINT
+from kgalign.evidence.facts import Facts, edge_facts, value_facts
+from kgalign.evidence.fields import Fields
+from kgalign.evidence.kinds import Classes, Kinds
+from kgalign.evidence.names import Labels, Names
+from kgalign.evidence.neighbourhood import Neighbourhood
+from kgalign.evidence.records import Codes, Identifiers, NamesInRecords, Texts, record_spelling
+from kgalign.evidence.shared_facts import SharedFacts
+from kgalign.evidence.source import Source
+from kgalign.evidence.times_and_places import Dates, Places
+from kgalign.evidence.translation import Translation, whiten_bags, whiten_vectors
+from kgalign.evidence.values import Values, read_values
+from kgalign.evidence.views import DenseView, SparseView, View, by_node
+from kgalign.evidence.wording import Wording
+from kgalign.features import bags
+from kgalign.features.modalities import Modalities
+from kgalign.graph import Graph, Ints, Mask
+from kgalign.numerics.spreading import Spread
+from kgalign.settings import Settings
+
+
+class Sources(NamedTuple):
+    """The evidence of a run.
+
+    Attributes:
+        direct: The sources that can judge a pair before anything is believed.
+        collective: Those that need other pairs to go by.
+        visible: For each graph, the nodes that could be recognised without their edges.
+    """
+
+    direct: Sequence[Source]
+    collective: Sequence[Source]
+    visible: Sequence[Mask]
+
+
+def gather_sources(
+    graphs: tuple[Graph, Graph],
+    kinds: tuple[Ints, Ints],
+    modalities: Modalities,
+    settings: Settings,
+    device: torch.device,
+    spread: Spread,
+) -> Sources:
+    """Every source that the settings allow and both graphs support."""
+    views = dense_views(modalities, device, spread, centre=True)
+    direct: list[Source] = [*views]
+    collective: list[Source] = [*_translations(views, spread)]
+    classes = Classes(graphs)
+    if all(side.nnz for side in classes.names):
+        direct.append(classes)
+
+    labels = []
+    if "name" not in settings.without:
+        labels = [Labels.of(graph, from_parts="value" not in settings.without) for graph in graphs]
+    named = bool(labels) and all(side.texts for side in labels)
+    if named:
+        direct.append(Names((labels[0], labels[1]), modalities.sizes))
+    if named and all(len(graph.names) for graph in graphs):
+        direct.append(Wording(graphs))
+
+    values = read_values(graphs, names="name" not in settings.without, values="value" not in settings.without)
+    facts = value_facts(values)
+    if all(len(side.table) for side in facts):
+        keys = [side.bags() for side in facts]
+        direct += [SparseView("value overlap", *keys), *_comparisons(values, labels if named else [])]
+        left, right = (whiten_bags(side, device) for side in keys)
+        collective += [SharedFacts("values", *facts), Translation("translated values", left, right)]
+
+    edges = [edge_facts(graph, typed="relation" not in settings.without) for graph in graphs]
+    if all(len(side.table) for side in edges):
+        random = np.random.default_rng(settings.random_seed)
+        collective += [SharedFacts("edges", *edges), Neighbourhood(edges[0], edges[1], random, device)]
+    profiles = [_profile(graph, side, settings) for graph, side in zip(graphs, edges, strict=True)]
+    if all(profiles):
+        left, right = (whiten_bags(sparse.hstack(profile, format="csr"), device) for profile in profiles)
+        collective.append(Translation("profile", left, right))
+
+    visible = [
+        np.any([np.zeros(len(graph), bool), *(view.present[side] for view in direct if isinstance(view, View))], 0)
+        for side, graph in enumerate(graphs)
+    ]
+    return Sources(direct, [*collective, Kinds(kinds)], visible)
+
+
+def dense_views(modalities: Modalities, device: torch.device, spread: Spread, *, centre: bool) -> list[DenseView]:
+    """A view for each kind of pretrained or given vectors."""
+    views = []
+    for name, sides in modalities.vectors.items():
+        left, right = (by_node(*side, device, centre=centre) for side in zip(sides, modalities.sizes, strict=True))
+        views.append(DenseView(name, left, right, spread))
+    return views
+
+
+def _translations(views: Sequence[DenseView], spread: Spread) -> Iterator[Translation]:
+    for feature, parts in (("translated image", ("image", "colours")), ("translated name", ("name",))):
+        if own := [view for view in views if view.feature in parts]:
+            sides = whiten_vectors([view.left for view in own]), whiten_vectors([view.right for view in own])
+            yield Translation(feature, *sides, search=spread if "image" in parts else None)
+
+
+def _comparisons(values: Values, labels: Sequence[Labels]) -> Iterator[Source]:
+    """The sources for the kinds of value that both graphs have."""
+    for kind, source in ((DATE, Dates), (POINT, Places), (IDENTIFIER, Identifiers)):
+        if all(len(values.of_kind(side, kind)) for side in (0, 1)):
+            yield source(values)
+    if all(side.naming[side.describing[:, 1]].all() for side in values.sides):
+        return  # there is nothing but names
+    yield Fields(values)
+    texts = Texts(values)
+    if all(map(len, texts.rows)):
+        yield record_spelling(texts)
+        yield Codes(texts)
+        if labels:
+            yield NamesInRecords(texts, labels)
+
+
+def _profile(graph: Graph, edges: Facts, settings: Settings) -> list[sparse.csr_array]:
+    """Each node's counts of classes, relations and attributes."""
+    uses = [graph.types]
+    if "relation" not in settings.without:
+        uses.append(edges.table[:, :2])
+    if "attribute" not in settings.without:
+        uses.append(graph.attributes[:, :2])
+    return [bags.counts(table[:, 0], table[:, 1], (len(graph), table[:, 1].max() + 1)) for table in uses if len(table)]

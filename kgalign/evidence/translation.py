@@ -1,0 +1,93 @@
+"""Views for vectors that the two graphs do not share, through a linear map learned from the matched pairs.
+
+Each side is whitened on its own. The map is then the sum of x y^T over the matched pairs (x, y). A node's own pair is
+taken out of its translation, so a match never vouches for itself.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+from torch.nn import functional
+
+from kgalign.evidence.belief import Belief
+from kgalign.evidence.source import Described
+from kgalign.evidence.views import PROPOSALS, dense_proposals
+from kgalign.features.bags import commonest, unit_rows
+from kgalign.numerics import storage
+from kgalign.numerics.dense import dot_products, times
+from kgalign.numerics.pairs import Pairs, Shortlists
+from kgalign.numerics.spreading import Spread
+
+WIDTH = 128
+_BAG_COLUMNS = 600
+
+
+@dataclass(frozen=True)
+class Translation:
+    """Takes whitened vectors, with zeros for nodes that have none. It proposes pairs if given a way to `search`."""
+
+    feature: str
+    left: Tensor
+    right: Tensor
+    search: Spread | None = None
+
+    def fit(self, belief: Belief) -> "TranslatedView":
+        return TranslatedView(self, belief, self.left.T @ times(belief.matrix, self.right))
+
+
+@dataclass(frozen=True)
+class TranslatedView:
+    vectors: Translation
+    belief: Belief
+    mapping: Tensor
+
+    def propose(self) -> Shortlists | None:
+        if self.vectors.search is None:
+            return None
+        left = torch.cat([self._translated(0), self.vectors.left], 1)
+        right = torch.cat([self.vectors.right, self._translated(1)], 1)
+        return dense_proposals(left, right, PROPOSALS, self.vectors.search)
+
+    def describe(self, pairs: Pairs) -> Described:
+        forward = dot_products(self._translated(0), self.vectors.right, pairs)
+        backward = dot_products(self.vectors.left, self._translated(1), pairs)
+        return {self.vectors.feature: (forward + backward) / 2 * self.belief.maturity}
+
+    def _translated(self, side: int) -> Tensor:
+        """One graph's vectors in the other's terms."""
+        own, other = (self.vectors.right, self.vectors.left) if side else (self.vectors.left, self.vectors.right)
+        partners = times(self.belief.transposed if side else self.belief.matrix, other).mul_(own.any(1, keepdim=True))
+        # Rows have unit length, so a node's own pair adds exactly its partner.
+        translated = partners.addmm_(own, self.mapping.T if side else self.mapping, beta=-1)
+        return functional.normalize(translated, eps=0.1, out=translated)
+
+
+def whiten_vectors(parts: Sequence[Tensor]) -> Tensor:
+    """`whiten` for several kinds of vector, side by side."""
+    return whiten(lambda rows: torch.cat([part[rows] for part in parts], 1), len(parts[0]))
+
+
+def whiten_bags(bags: csr_array, device: torch.device) -> Tensor:
+    """`whiten` for sparse counts."""
+    common = unit_rows(commonest(bags.log1p(), _BAG_COLUMNS))
+    return whiten(lambda rows: torch.from_numpy(common[rows].toarray()).to(device), bags.shape[0])
+
+
+def whiten(vectors: Callable[[slice], Tensor], count: int) -> Tensor:
+    """Unit vectors along the main directions, which are brought close to equal variance. Zero rows stay."""
+    blocks, none = storage.blocks(count), vectors(slice(0, 0)).double()
+    present, total, squares = 0, none.sum(0), none.T @ none
+    for block in map(vectors, blocks):
+        present, total, squares = present + int(block.any(1).sum()), total + block.sum(0), squares + block.T @ block
+    mean = total / max(present, 1)
+    variances, directions = torch.linalg.eigh(squares - total.outer(mean))
+    variances, directions = variances[-WIDTH:].clamp(min=0), directions[:, -WIDTH:]
+    projection = (directions * (variances + 0.3 * variances.mean() + 1e-9).rsqrt()).float()
+    result = storage.zeros_on(none.device, count, len(variances))
+    for rows in blocks:
+        block = vectors(rows)
+        result[rows] = functional.normalize((block - mean.float()) @ projection) * block.any(1, keepdim=True)
+    return result

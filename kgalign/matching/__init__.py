@@ -1,1 +1,0 @@
-"""From vectors and graph evidence to one-to-one links with probabilities."""

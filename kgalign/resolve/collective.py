@@ -1,0 +1,150 @@
+"""Collective matching: rounds until the links settle, then MEAformer, then rounds with MEAformer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from kgalign.alignment import Alignment, no_pairs
+from kgalign.evidence.belief import SURE
+from kgalign.evidence.views import DenseView
+from kgalign.features.bags import neighbours
+from kgalign.graph import Graph, Ints
+from kgalign.numerics.pairs import Doubles, touching
+from kgalign.resolve.calibration import Calibration, capped, sharpened
+from kgalign.resolve.given import ENOUGH_SEEDS
+from kgalign.resolve.previous import resumed
+from kgalign.resolve.problem import Outcome, Problem
+from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
+from kgalign.scoring.scorer import SHIPPED, Scorer
+
+_SETTLED = 0.02
+"""The rounds stop when the links have grown by less than this share."""
+_PLATEAU = 3
+"""The rounds over which that is measured after a tentative start, which grows by fits."""
+_LATE_ROUNDS = 2
+_UNTAUGHT_EXAMPLES = 1000
+"""MEAformer is not shown this many sure links, so that the scorer sees how well it generalises."""
+_NEARLY_ALL = 0.9
+_DAMPING = 0.22
+"""A scorer that learns from its own links grows too sure, both for and against."""
+_UNCHECKED_EDGES = 0.95
+"""The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
+_AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
+
+Observer = Callable[[State, Scored], None]
+"""Sees each round: the state that it was scored in, and what it found."""
+
+
+def match_collectively(
+    problem: Problem, previous: Alignment | None = None, observe: Observer = lambda state, scored: None
+) -> Outcome:
+    rounds = Rounds(problem, Scorer.load(problem.settings.scorer or SHIPPED).to(problem.device))
+    blank = rounds.blank()
+    state = _settle(rounds, replace(blank, tentative=_has_only_pictures(problem)), previous, observe)
+    if state.tentative and not _edges_agree(problem.graphs, state.latest.above(SURE)):
+        state = _settle(rounds, blank, previous, observe)
+
+    state = _with_meaformer(rounds, state)
+    late = _LATE_ROUNDS if state.embedding else 1
+    state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe)
+    if not len(scored.inputs.pairs):
+        return Outcome.nothing(problem.shape, "there are no seeds, and no names, values or images in common")
+    state = replace(state, calibration=_calibration(rounds, state, scored))
+    basis = _basis(state)
+    if len(state.given.held_out):
+        del scored
+        state = replace(state, given=state.given.revealed())
+        state, scored = _advance(rounds, state, _LATE_ROUNDS, "Matching with all seeds", observe, learn=False)
+
+    pairs, features = scored.inputs.pairs, scored.inputs.features
+    confidence = rounds.assign(state, pairs, scored.scores).confidence * state.calibration.ceiling
+    return Outcome(
+        pairs, confidence, features, basis, state.given.doubted, scored.correspondences, state.scorer.arrays()
+    )
+
+
+def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: Observer) -> State:
+    """The first round, and then as many as bring more links."""
+    state, scored = rounds.first(state)
+    observe(state, scored)
+    del scored
+    if previous is not None:
+        state = resumed(state, previous, rounds.problem)
+    links, span = [], _PLATEAU if state.tentative else 1
+    for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
+        state = _advance(rounds, state, 1, "", observe)[0]
+        links.append(state.latest.matrix.power(2).sum())
+        if len(links) > span and abs(links[-1] - links[-1 - span]) <= _SETTLED * max(links[-1], 1):
+            break
+    return state
+
+
+def _advance(
+    rounds: Rounds, state: State, count: int, label: str, observe: Observer, *, learn: bool = True
+) -> tuple[State, Scored]:
+    for _ in rounds.problem.progress(range(count), label) if label else range(count):
+        scored = None  # two rounds' candidates are never held together
+        after, scored = rounds.step(state, learn=learn)
+        observe(state, scored)
+        state = after
+    assert scored
+    return state, scored
+
+
+def _has_only_pictures(problem: Problem) -> bool:
+    """Two pictures of one thing are often unalike, so few sure pairs do not show that the graphs hardly overlap.
+
+    Such a run starts tentatively, if there are edges to check it by.
+    """
+    settings, graphs = problem.settings, problem.graphs
+    named = "name" not in settings.without and all(graph.linkable[graph.names[:, 0]].any() for graph in graphs)
+    valued = "value" not in settings.without and all(len(graph.attributes) for graph in graphs)
+    pictured = "image" in problem.modalities.vectors and (settings.seed_from == "image" or not (named or valued))
+    return pictured and len(problem.known.seeds) < ENOUGH_SEEDS and all(len(graph.edges) for graph in graphs)
+
+
+def _edges_agree(graphs: tuple[Graph, Graph], pairs: Ints) -> bool:
+    """Whether a fair share of the edges among the paired nodes of the sparser graph is in the other graph too."""
+    left, right = (neighbours(graph)[nodes][:, nodes] for graph, nodes in zip(graphs, pairs.T, strict=True))
+    both, *each = ((edges.sum() - len(pairs)) / 2 for edges in (left.multiply(right), left, right))
+    return bool(both >= max(_AGREEING_EDGES, _AGREEING_SHARE * min(each)))
+
+
+def _with_meaformer(rounds: Rounds, state: State) -> State:
+    """Train MEAformer on the sure links."""
+    problem, sure, held_out = rounds.problem, state.belief.above(SURE), state.given.held_out
+    spared = min(int(HIDDEN_SHARE * len(sure)), _UNTAUGHT_EXAMPLES - len(held_out))
+    taught = sure[~touching(sure, held_out) & (rounds.random.permutation(len(sure)) >= spared)]
+    embeddings = problem.learner.teach("Training MEAformer", taught, no_pairs())
+    if not problem.learner.taught:
+        return state
+    return replace(state, taught=taught, embedding=DenseView("MEAformer", *embeddings, problem.spread))
+
+
+def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
+    """Held-out seeds all have a partner, so they can judge boldness only where nearly all of one graph has one too."""
+    pairs, checks = scored.inputs.pairs, state.given.checks
+    ceiling = 1.0 if all(side.any() for side in rounds.sources.visible) else _UNCHECKED_EDGES
+
+    def confidence_at(calibration: Calibration) -> Doubles:
+        return rounds.assign(replace(state, calibration=calibration), pairs, scored.scores).confidence
+
+    if len(checks) and max(state.overlap.shares) > _NEARLY_ALL:
+        return sharpened(ceiling, pairs, confidence_at, checks)
+    damped = Calibration(1 - _DAMPING * state.scorer.trust, 0, ceiling)
+    return capped(damped, pairs, confidence_at(damped), checks)
+
+
+def _basis(state: State) -> str:
+    """What the confidences rest on, for people."""
+    if held_out := len(state.given.held_out):
+        capped_at = f"which cap it at {np.floor(state.calibration.ceiling * 1000) / 1000:.3f}"
+        return f"Confidence is fitted to {held_out:,} held-out seeds, {capped_at}, and to the run's own links."
+    basis = "Confidence comes from the pretrained scorer"
+    if state.scorer.correction:
+        basis += f", adapted to {round(state.scorer.support):,} seeds and likely pairs of this run"
+    basis += f"; it takes {ENOUGH_SEEDS} seeds, or an audit, to check it."
+    if state.tentative:
+        basis += f" Pictures do not show how far the graphs overlap, so {state.overlap.shares[0]:.0%} is assumed."
+    return basis

@@ -1,0 +1,228 @@
+"""One round of matching: evidence, candidates, scores and probabilities, given what the last round believed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from kgalign.alignment import Correspondence, no_pairs
+from kgalign.evidence.belief import SURE, Belief
+from kgalign.evidence.gathering import gather_sources
+from kgalign.evidence.shared_facts import FactEvidence
+from kgalign.evidence.source import Described, Evidence, Source
+from kgalign.features.bags import neighbours
+from kgalign.graph import Floats, Ints, Mask
+from kgalign.numerics.pairs import Doubles, Pairs, touching
+from kgalign.numerics.spreading import on_threads
+from kgalign.resolve.calibration import Calibration
+from kgalign.resolve.constraint import Assignment
+from kgalign.resolve.given import Given
+from kgalign.resolve.overlap import Overlap
+from kgalign.resolve.problem import Problem
+from kgalign.scoring.adaptation import Adapted, Examples, choices_of
+from kgalign.scoring.inputs import Inputs
+from kgalign.scoring.schema import FAMILIES
+from kgalign.scoring.scorer import Scorer
+
+_KEPT = 0.003
+"""A less likely pair is a candidate in the next round only if some evidence proposes it again."""
+_FLOOR = 0.07
+"""The belief that a pair needs in order to count as evidence for others."""
+_TENTATIVE_FLOOR = 0.68
+"""The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
+ASSUMED_OVERLAP = 0.8
+_EXAMPLES = 2000
+HIDDEN_SHARE = 0.3
+"""How often an example does without each family of evidence."""
+_OVERLAP_STEPS = 6
+_TELLING_NEIGHBOURS = 3
+_LARGE = 20_000
+"""The size beyond which the scorer has seen no graph."""
+_UNLIKE = -12.0
+"""The score below which two entities that can be compared plainly differ."""
+
+
+@dataclass(frozen=True)
+class State:
+    """What passes from round to round.
+
+    Attributes:
+        latest: The last round's probabilities.
+        belief: Follows them with some inertia, and is what evidence rests on.
+        embedding: MEAformer's view, once it is trained.
+        taught: The pairs that it was trained on.
+        tentative: Whether the overlap is only assumed. Then only sure pairs count as evidence for others.
+    """
+
+    latest: Belief
+    belief: Belief
+    given: Given
+    overlap: Overlap
+    scorer: Adapted
+    taught: Ints
+    embedding: Source | None = None
+    tentative: bool = False
+    calibration: Calibration = Calibration()  # noqa: RUF009 - a tuple
+
+    @property
+    def floor(self) -> float:
+        return _TENTATIVE_FLOOR if self.tentative else _FLOOR
+
+
+class Scored(NamedTuple):
+    """A round's candidates. `scores` include the prior."""
+
+    inputs: Inputs
+    scores: Doubles
+    assignment: Assignment
+    correspondences: Sequence[Correspondence]
+
+
+class Rounds:
+    """What stays the same in every round of a run."""
+
+    def __init__(self, problem: Problem, scorer: Scorer) -> None:
+        self.problem, self.shipped, self.constraint = problem, scorer, problem.constraint
+        self.random = np.random.default_rng(problem.settings.random_seed)
+        self.sources = gather_sources(
+            problem.graphs, problem.kinds, problem.modalities, problem.settings, problem.device, problem.spread
+        )
+        self.adjacency = [neighbours(graph) for graph in problem.graphs]
+
+    def blank(self) -> State:
+        """The state in which nothing is believed."""
+        nothing = Belief.of(no_pairs(), 1, self.problem.shape)
+        given = Given.of(self.problem.known, self.problem.settings.held_out, self.random)
+        overlap = Overlap.of(nothing.masses, [mass > 0 for mass in nothing.masses], self.problem.kinds)
+        return State(nothing, nothing, given, overlap, Adapted(self.shipped), no_pairs())
+
+    def first(self, state: State) -> tuple[State, Scored]:
+        """Judges each pair on its own merits, by the shipped scorer alone. Given links are judged like any other."""
+        inputs, _ = self.describe(state, self.sources.direct)
+        wanted = self.problem.settings.seed_from
+        hidden = np.array([[wanted != "auto" and family not in (wanted, "kind") for family in FAMILIES]])
+        pairs, (shipped, _) = inputs.pairs, state.scorer.scores(inputs, hidden)
+        for _ in range(_OVERLAP_STEPS):
+            confidence = self.constraint.assign(pairs, shipped + state.overlap.prior(pairs)).confidence
+            state = replace(state, overlap=self._overlap(state, _belief(pairs, confidence)))
+        scores = shipped + state.overlap.prior(pairs)
+        state = self._reviewed(state, inputs, scores)
+        state, assignment = self._moved(state, pairs, scores, scores)
+        return replace(state, belief=self._with_mentions(state.latest.at_least(state.floor))), Scored(
+            inputs, scores, assignment, ()
+        )
+
+    def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
+        """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
+        examples = self._examples(state) if learn and state.scorer.can_learn else None
+        sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
+        inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
+        pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
+        shipped, correction = state.scorer.scores(inputs)
+        if examples and len(examples.pairs):
+            scores = shipped + state.scorer.trust * correction
+            free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior)).free
+            choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
+            state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
+            _, correction = state.scorer.scores(inputs)
+        scores = shipped + prior + state.scorer.trust * correction
+        if learn or not len(state.given.held_out):
+            state = self._reviewed(state, inputs, scores)
+        moved, assignment = self._moved(state, pairs, scores, shipped + prior)
+        if learn:
+            state = replace(moved, overlap=self._overlap(state, moved.latest))
+        else:
+            state = replace(moved, scorer=state.scorer)
+        return state, Scored(inputs, scores, assignment, correspondences)
+
+    def describe(
+        self, state: State, sources: Sequence[Source], examples: Ints | None = None
+    ) -> tuple[Inputs, list[Correspondence]]:
+        """The candidates with their features. See `Shortlists.table` for why `examples` get more of them."""
+        evidence = list(on_threads(lambda source: source.fit(state.belief), sources))
+        learned = [found for each in evidence if isinstance(each, FactEvidence) for found in each.correspondences()]
+        left, right = (mass < SURE for mass in state.latest.masses)
+        if examples is not None:
+            left[examples[:, 0]] = right[examples[:, 1]] = True
+        proposed = (lists.table((left, right)) for each in evidence if (lists := each.propose()))
+        kept = [state.given.fixed, state.latest.above(0), state.belief.above(0)]
+        pairs = Pairs.union(chain(kept, proposed), self.problem.shape)
+        pairs = pairs[self.constraint.allows(pairs) | pairs.among(state.given.links)]
+
+        def described(each: Evidence) -> Described:
+            return each.describe(pairs)
+
+        sizes = sorted(np.log1p(min(side.sum(), _LARGE)) / 4 for side in self.problem.matchable)
+        features: dict[str, Floats] = {
+            name: np.full(len(pairs), size, np.float32)
+            for name, size in zip(("smaller graph", "larger graph"), sizes, strict=True)
+        }
+        # Popped, so that each is let go once it has spoken: they are the largest things that a round holds.
+        for found in on_threads(described, (evidence.pop() for _ in range(len(evidence) if len(pairs) else 0))):
+            features |= found
+        return Inputs(pairs, features, pairs.sample(state.belief.matrix)), learned
+
+    def assign(self, state: State, pairs: Pairs, scores: Doubles) -> Assignment:
+        return self.constraint.assign(pairs, state.given.favour(pairs, state.calibration.scaled(scores)))
+
+    def _moved(self, state: State, pairs: Pairs, scores: Doubles, unadapted: Doubles) -> tuple[State, Assignment]:
+        """The state that these scores lead to. The correction is supported only by what is sure without it too."""
+        assignment = self.assign(state, pairs, scores)
+        latest = _belief(pairs, assignment.confidence)
+        if state.tentative:  # nothing is sure at first, so the run must learn from what is likely
+            found = assignment.confidence[~pairs.among(state.given.links)].sum()
+        else:
+            found = ((assignment.confidence > SURE) & (unadapted > 0) & ~pairs.among(state.given.links)).sum()
+        support = float(found) + len(state.given.links) - len(state.given.doubted)
+        belief = self._with_mentions(state.belief.moved_towards(latest).at_least(state.floor))
+        return replace(state, latest=latest, belief=belief, scorer=replace(state.scorer, support=support)), assignment
+
+    def _with_mentions(self, belief: Belief) -> Belief:
+        mentions = self.problem.known.mentions
+        return (
+            Belief(belief.matrix.maximum(Belief.of(mentions, 1, self.problem.shape).matrix))
+            if len(mentions)
+            else belief
+        )
+
+    def _reviewed(self, state: State, inputs: Inputs, scores: Doubles) -> State:
+        if not len(state.given.links):
+            return state
+        comparable = sum(inputs.features.get(name, 0) for name in ("spelling known", "fields compared")) > 0
+        unfavoured = self.constraint.assign(inputs.pairs, scores).confidence
+        return replace(state, given=state.given.reviewed(inputs.pairs, unfavoured, comparable & (scores < _UNLIKE)))
+
+    def _overlap(self, state: State, latest: Belief) -> Overlap:
+        """Only the open nodes that could have been matched by now have a say.
+
+        Held-out seeds all have a partner, so they show how much of the truth is still missed.
+        """
+        if state.tentative:
+            return Overlap.assumed(ASSUMED_OVERLAP, self.problem.shape)
+        masses, voters, checks = [], [], state.given.checks
+        for side, open_nodes in enumerate(self.problem.outside(state.given.trusted)):
+            mass = latest.masses[side]
+            reached = self.adjacency[side] @ mass - mass >= _TELLING_NEIGHBOURS
+            own: Mask = open_nodes & (self.sources.visible[side] | reached)
+            seeds = checks[own[checks[:, side]], side]
+            masses.append(mass * (len(seeds) + 10) / (mass[seeds].sum() + 10))
+            voters.append(own)
+        return Overlap.of(masses, voters, self.problem.kinds)
+
+    def _examples(self, state: State) -> Examples:
+        """Held-out seeds, which keep the scorer honest; and pairs drawn from its own probabilities, for the rest."""
+        checks, drawn = state.given.checks, state.latest.draw(self.random)
+        drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, self.problem.known.anchors]))]
+        drawn = self.random.permutation(drawn)[: max(_EXAMPLES - len(checks), 0)]
+        # A drawn pair was chosen by the evidence; hiding some of that makes the rest earn its weight.
+        hidden = self.random.random((len(drawn), len(FAMILIES))) < HIDDEN_SHARE
+        hidden[:, FAMILIES.index("MEAformer")] = touching(drawn, state.taught)
+        pairs = np.concatenate([checks, drawn])
+        return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
+
+
+def _belief(pairs: Pairs, confidence: Doubles) -> Belief:
+    likely = confidence > _KEPT
+    return Belief.of(pairs[likely].table, confidence[likely], pairs.shape)

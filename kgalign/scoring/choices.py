@@ -1,0 +1,62 @@
+"""What a scorer learns from: nodes that choose among their candidates, or choose none."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+_ALWAYS_KEPT = 0.01
+_MAX_LOGIT = 60
+
+
+class Choices(NamedTuple):
+    """Every tensor but `weights` has a row for each option.
+
+    Attributes:
+        offsets: What is added to the option's score: its prior, and the log of the chance that it is free.
+        chooser: Whose option it is.
+        right: Whether it is a right one. A chooser without a right option should choose none.
+        weights: (choosers,)
+    """
+
+    inputs: Tensor
+    offsets: Tensor
+    chooser: Tensor
+    right: Tensor
+    weights: Tensor
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        count, numbered = 0, []
+        for part in parts:
+            numbered.append(part._replace(chooser=part.chooser + count))
+            count += len(part.weights)
+        return cls(*map(torch.cat, zip(*numbered, strict=True)))
+
+    def to(self, device: torch.device) -> "Choices":
+        return Choices(*(part.to(device) for part in self))
+
+    def surprise(self, scores: Tensor) -> Tensor:
+        """The weighted sum of `surprises`."""
+        return self.surprises(scores) @ self.weights
+
+    def surprises(self, scores: Tensor) -> Tensor:
+        """For each chooser, the cross-entropy of a softmax over its options and "none"."""
+        odds = self._odds(scores)
+        alone = self._sums(self.right.float()) == 0
+        return (self._sums(odds).log1p() - (self._sums(odds * self.right) + alone).log()).clamp(min=0)
+
+    def thinned(self, scores: Tensor) -> "Choices":
+        """Unlikely wrong options are most of the work and teach little, so a few stand in for the rest."""
+        odds = self._odds(scores)
+        chances = (odds / (1 + self._sums(odds))[self.chooser] / _ALWAYS_KEPT + self.right).clamp(max=1)
+        kept = (torch.rand(len(chances)).to(chances) < chances).nonzero()[:, 0]
+        inputs, offsets, chooser, right = (part[kept] for part in self[:-1])
+        return Choices(inputs, offsets - chances[kept].log(), chooser, right, self.weights)
+
+    def _odds(self, scores: Tensor) -> Tensor:
+        return (scores + self.offsets).clamp(-_MAX_LOGIT, _MAX_LOGIT).exp()
+
+    def _sums(self, values: Tensor) -> Tensor:
+        return torch.zeros_like(self.weights).index_add(0, self.chooser, values)

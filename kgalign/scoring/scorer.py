@@ -1,0 +1,67 @@
+"""The scorer that ships trained: a pair's inputs in, its log-odds against "no match" out, before the prior."""
+
+import json
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from kgalign.errors import InputError
+from kgalign.scoring.schema import CONTRADICTIONS, INPUTS
+
+SHIPPED = Path(__file__).with_name("scorer.safetensors")
+_HIDDEN = 64
+
+
+class Scorer(nn.Module):
+    """One hidden layer beside a linear one. It is monotone: no input can move a score against its direction.
+
+    That is what carries it over to data of a new kind. Half of the hidden units are convex and half concave, so that
+    it can say "both of these" as well as "either".
+    """
+
+    directions: Tensor
+    bends: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("directions", torch.tensor(list(INPUTS.values())).float(), persistent=False)
+        self.register_buffer("bends", torch.tensor([1.0, -1.0]).repeat(_HIDDEN // 2), persistent=False)
+        self.linear = nn.Parameter(torch.zeros(len(INPUTS)))
+        self.bias = nn.Parameter(torch.zeros(()))
+        self.inner = nn.Parameter(torch.zeros(len(INPUTS), _HIDDEN))
+        self.inner_bias = nn.Parameter(torch.zeros(_HIDDEN))
+        self.outer = nn.Parameter(torch.zeros(_HIDDEN))
+
+    def forward(self, inputs: Tensor, columns: Tensor) -> Tensor:
+        """(pairs, columns) -> (pairs,), where `columns` are places in `schema.INPUTS`."""
+        hidden = torch.addmm(self.inner_bias * self.bends, inputs, self.inner[columns] * self.bends).relu_()
+        return inputs @ self.linear[columns] + hidden @ (self.outer * self.bends) + self.bias
+
+    @torch.no_grad()
+    def keep_monotone(self) -> None:
+        """Take back to its bound each weight that a training step has moved past it."""
+        self.linear.mul_(self.linear * self.directions >= 0)
+        for feature, cost in CONTRADICTIONS.items():
+            self.linear[list(INPUTS).index(feature)].clamp_(max=-cost)
+        self.inner.mul_(self.inner * self.directions[:, None] >= 0)
+        self.outer.clamp_(min=0)
+
+    def save(self, path: Path) -> None:
+        save_file(self.state_dict(), path, {"inputs": json.dumps(list(INPUTS))})
+
+    @classmethod
+    def load(cls, path: str | Path = SHIPPED) -> "Scorer":
+        """Refuses weights that were trained on other inputs."""
+        scorer = cls()
+        try:
+            with safe_open(path, "pt") as file:
+                inputs = json.loads((file.metadata() or {}).get("inputs", "[]"))
+                if inputs != list(INPUTS):
+                    raise InputError(f"The scorer {path} was trained on other features than this release has.")
+                scorer.load_state_dict({name: file.get_tensor(name) for name in scorer.state_dict()})
+        except (OSError, SafetensorError) as error:
+            raise InputError(f"Cannot read the scorer {path}: {error}.") from error
+        return scorer

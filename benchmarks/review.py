@@ -223,6 +223,7 @@ def edit(source: Path, target: Path) -> set[str]:
 
 
 def carried_over(task: Path, earlier: Path, gold) -> dict:
+    (earlier / layout.LEARNED).unlink()  # so that only the edit changes the links
     edited = earlier.with_suffix(".nt")
     touched = edit(graph_file(task, 1), edited)
     later = align(task, edited, earlier.with_name(f"{earlier.name}-edited"), "--previous", earlier)

@@ -17,7 +17,7 @@ __all__ = ["EDGE", "NAME", "TYPE", "VALUE", "Describer", "Fact", "Path", "clippe
 
 VALUE, NAME, TYPE, EDGE = "value", "name", "type", "edge"
 _MAX_FACTS = 5000
-_NEAR_HOPS, _NEAR_VISITS = 3, 40
+_NEAR_HOPS, _NEAR_BRANCHES, _NEAR_VISITS = 3, 6, 40
 _SHORT_ID = re.compile(r"[^/#]{1,14}")
 
 
@@ -86,7 +86,7 @@ class Describer:
             if named := [other for other in ring if self.named[other]]:
                 return named[:count]
             seen |= reached
-            ring = ring[:_NEAR_HOPS]
+            ring = ring[:_NEAR_BRANCHES]
         return []
 
     @cached_property

@@ -80,7 +80,7 @@ class Queue:
         if len(seeds):
             return Choice(_pair(seeds[0]), *counts)
 
-        named = self.named[0][pairs[:, 0]] & self.named[1][pairs[:, 1]]
+        named = self.named[0][pairs[:, 0]] | self.named[1][pairs[:, 1]]
         for group in (doubtful & named, doubtful, waiting & named, waiting):
             if len(rows := np.flatnonzero(group)):
                 rows = rows[largest(questions.doubt[rows], _SHORTLIST)]

@@ -175,7 +175,7 @@ def test_a_second_tab_is_heard_unless_it_would_overrule_what_it_has_not_seen(run
     answer_in_another_tab(address(server, "nice", "nizza"))
     page.click("[value=accept]")
     assert "was not saved" in page.text("#notice")
-    assert "Nice and Nizza (accepted)" in page.text("#displaced")
+    assert "Nice ↔ Nizza (accepted)" in page.text("#displaced")
     assert log(run)[2:] == [("nice", "nizza", "accept")]
 
 
@@ -201,7 +201,7 @@ def test_undo_after_a_restart_takes_back_a_whole_answer_and_no_line_added_by_han
 def test_the_card_tells_which_links_accepting_removes(run, serve, page):
     page.open(address(serve(run), "lyon", "paris"))
     assert page.text(".verdict") == "Not linked"
-    assert page.texts("#displaced li") == ["Lyon and Lyon", "Paris and Paris"]
+    assert page.texts("#displaced li") == ["Lyon ↔ Lyon", "Paris ↔ Paris"]
 
 
 def test_a_doubted_seed_offers_other_partners(tmp_path, serve, page):

@@ -59,7 +59,7 @@ def act(review: Review, place: Place, action: str, seen: str, listed: Sequence[i
 
 def named(review: Review, pair: Pair) -> str:
     names = (clipped(side.label(node), 80) for side, node in zip(review.explainer.sides, pair, strict=True))
-    return " and ".join(names)
+    return " ↔ ".join(names)
 
 
 def _stands(review: Review, pair: Pair, verdict: str) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kgalign.explain.entities import Statement, key_values, statements
 from kgalign.explain.explainer import Comparison, Explainer
+from kgalign.explain.facts import Describer
 from kgalign.known import Pair
 from kgalign_adapters.pages.places import Place
 
@@ -28,7 +29,7 @@ class Mention(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """An entity in full. `near` are the nearest neighbours with a name, for one that has none."""
+    """An entity in full. One without a name has the nearest neighbours with one, or with key values, as `near`."""
 
     mention: Mention
     other_names: list[str]
@@ -58,13 +59,17 @@ def mention(explainer: Explainer, side: int, node: int) -> Mention:
 
 def profile(explainer: Explainer, side: int, node: int) -> Profile:
     describer = explainer.sides[side]
-    near = [] if describer.named[node] else describer.named_neighbours(node, _NEAR)
+    near = [] if describer.named[node] else describer.named_neighbours(node, _NEAR) or _with_key_values(describer, node)
     return Profile(
         mention(explainer, side, node),
         describer.names(node)[1:],
         [mention(explainer, side, other) for other in near],
         statements(describer, node, listed=_VALUES, length=_VALUE_LENGTH),
     )
+
+
+def _with_key_values(describer: Describer, node: int) -> list[int]:
+    return [other for other in describer.neighbours(node, OPTIONS).tolist() if key_values(describer, other)][:_NEAR]
 
 
 def card(explainer: Explainer, pair: Pair) -> Card:

@@ -195,7 +195,7 @@ class Workbench:
         stands = iris in (review.verdicts.accepted if decision.verdict == ACCEPT else review.verdicts.rejected)
         if pair := review.nodes(iris):
             return Line(decision, answering.named(review, pair), Place(0, *pair), stands)
-        return Line(decision, " and ".join(iris), None, stands)
+        return Line(decision, " ↔ ".join(iris), None, stands)
 
     def _classes(self, side: int) -> dict[str, str]:
         """The commonest kinds among one graph's entities, by their value in the filter."""

@@ -35,7 +35,7 @@ def whole(name: str) -> Job:
     left, right = (load(graph_file(task, side), images=images, downloads=None) for side in (1, 2))
     gold = [pair for pair in _pairs(task / "gold.tsv") if pair[0] in left.index and pair[1] in right.index]
     judged = {pair[0] for pair in gold}, {pair[1] for pair in gold}
-    if (task / "COMPLETE").exists():
+    if task == EXAMPLE or (task / "COMPLETE").exists():
         unclear = _pairs(task / "ambiguous.tsv") if (task / "ambiguous.tsv").exists() else []
         for side, graph in enumerate((left, right)):
             entities = {graph.nodes[node] for node in np.flatnonzero(graph.linkable)}

@@ -80,9 +80,11 @@ def twin(thing: Thing, kinds: list[str], shown: set[str], dice: random.Random) -
         name = thing.name[: digits[-1]] + str((int(thing.name[digits[-1]]) + 1) % 10) + thing.name[digits[-1] + 1 :]
         own = {"year": name[:4]} if thing.kind == "Event" else {"gtin": other.facts["gtin"]}
         return Thing(thing.kind, name, thing.facts | own)
-    if thing.kind == "Person" and dice.random() < 0.3:
-        sibling = f"{other.name.split()[0]} {thing.name.split()[1]}"
-        return Thing("Person", sibling, other.facts | {"town": thing.facts["town"]})
+    if thing.kind == "Person" and dice.random() < 0.4:
+        (given, family), (other_given, other_family) = thing.name.split(), other.name.split()
+        name = dice.choice([f"{other_given} {family}", f"{given} {other_family}"])
+        born = dice.choice([thing, other]).facts["born"][:4] + other.facts["born"][4:]
+        return Thing("Person", name, other.facts | {"born": born, "town": dice.choice([thing, other]).facts["town"]})
     if not (telling := sorted(shown & {"born", "registry", "same", "where", "isbn"} & thing.facts.keys())):
         return None
     kept = {key: value for key, value in thing.facts.items() if key not in telling and dice.random() < 0.4}

@@ -1,6 +1,8 @@
-"""The default preset on every task: `python benchmarks/tasks.py [ROW...]`. It prints the table of docs/accuracy.md."""
+"""The research pairs: `python benchmarks/tasks.py [--left-out FOLDER] [ROW...]`. See docs/accuracy.md."""
 
-import sys
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from running import TASKS, measure, print_header, print_row
@@ -41,7 +43,21 @@ ROWS = {
     "low-overlap": Row("low-overlap"),
     "no-overlap": Row("no-overlap"),
 }
-SCORES = ("hits_at_1", "f1_at_half", "calibration", "sure_right", "links", "precision", "f1")
+SCORES = ("hits_at_1", "f1_at_half", "calibration", "sure_right", "links", "precision", "f1", "overclaim")
+FAMILIES = {
+    "artists": ("artists",),
+    "places": ("airports", "plants"),
+    "products": ("abt-buy", "amazon-google"),
+    "papers": ("dblp-acm",),
+    "people": ("febrl",),
+    "music": ("musicbrainz",),
+    "thesauri": ("dh-",),
+    "congress": ("congress",),
+    "countries": ("countries",),
+    "emoji": ("emoji",),
+    "catalogues": ("restaurants", "doremus", "spimbench"),
+}
+"""How the names of each family's tasks start. The rest are encyclopedias."""
 
 
 def run(name: str, *options: str, **changes: object) -> dict:
@@ -50,8 +66,23 @@ def run(name: str, *options: str, **changes: object) -> dict:
     return measure(TASKS / task, [*own, *options], seeds=TASKS / task / seeds if seeds else None, settings=changes)
 
 
+def scorer_for(task: str, left_out: Path | None) -> dict[str, str]:
+    """The setting that names the scorer which has seen nothing of the task's family."""
+    family = next((name for name, starts in FAMILIES.items() if task.startswith(starts)), "encyclopedias")
+    return {"scorer": str(left_out / f"without-{family}.safetensors")} if left_out else {}
+
+
+def arguments(description: str, rows: Iterable[str]) -> tuple[list[str], Path | None]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("rows", nargs="*", default=list(rows))
+    parser.add_argument("--left-out", type=Path, help="the folder that train_scorer.py filled")
+    given = parser.parse_args()
+    return given.rows, given.left_out
+
+
 if __name__ == "__main__":
-    print_header("run", "Hits@1", "F1 at ½", "calibration", "sure", "links", "precision", "F1")
-    for name in sys.argv[1:] or ROWS:
-        found = run(name)
+    names, left_out = arguments(__doc__, ROWS)
+    print_header("run", "Hits@1", "F1 at ½", "calibration", "sure", "links", "precision", "F1", "overclaim")
+    for name in names:
+        found = run(name, **scorer_for(ROWS[name].task, left_out))
         print_row(name, *(found[score] for score in SCORES))

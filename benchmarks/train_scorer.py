@@ -25,10 +25,10 @@ from kgalign.scoring.choices import Choices
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS, REMEMBERED = 5, 2
+GENERATIONS, REMEMBERED = 6, 3
 """A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
 STEPS, RATE, PENALTY, BATCH = 2500, 0.03, 2e-5, 2500
-LEFT_TO_THE_RUN = [place for place, name in enumerate(INPUTS) if name.endswith(" used") or "MEAformer" in name]
+LEFT_TO_THE_RUN = [place for place, name in enumerate(INPUTS) if name.endswith((" used", "same class")) or "MEAformer" in name]
 """These would tell the scorer which task it is on, or only what the run had believed before."""
 
 

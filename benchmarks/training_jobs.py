@@ -29,7 +29,7 @@ def _plain(*tasks: str) -> list[tuple[str, tuple[str, ...]]]:
 
 
 FAMILIES = {
-    "artists": Family(52, 16, 1.5, _plain("artists")),
+    "artists": Family(66, 30, 1.5, _plain("artists")),
     "places": Family(63, 15, 1, _plain("airports", "airports", "plants")),
     "products": Family(63, 15, 1, _plain("abt-buy", "abt-buy", "amazon-google")),
     "papers": Family(42, 10, 1, _plain("dblp-acm")),
@@ -37,13 +37,13 @@ FAMILIES = {
     "music": Family(42, 10, 1, _plain("musicbrainz-2-5")),
     "thesauri": Family(32, 0, 1, _plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
     "congress": Family(20, 0, 0.4, [*_plain("congress", "congress"), ("congress", NO_TEXT)]),
-    "countries": Family(200, 128, 4, [*_plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
+    "countries": Family(280, 200, 4, [*_plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
     "emoji": Family(16, 0, 0.25, [("emoji", ()), ("emoji", NO_TEXT)]),
     "catalogues": Family(18, 0, 0.6, _plain("restaurants", "doremus-ht", "doremus-4het")),
     "encyclopedias": Family(
         48,
         0,
-        1,
+        1.5,
         _plain("dbp15k-zh-en", "dbp15k-fr-en", "low-overlap", "ga16k")
         + [(task, NO_NAMES) for task in ("dbp15k-zh-en", "srprs-en-fr", "openea-d-w-v1", "db15k-fb15k")],
     ),
@@ -74,8 +74,8 @@ def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
     if task == "coincidences":
         size = _size(6, 400, dice)
         return coincide((size, size * dice.choice([1, 1, 4])), dice.choice([0, 0.1, overlap]), dice)
-    if task == "low-overlap" and lap < 2:
-        return whole(task if lap else "no-overlap")
+    if task == "low-overlap" and lap < 3:
+        return whole(task if lap == 1 else "no-overlap")
     if task.startswith("dh-") and lap < 3:
         return whole(task)
 
@@ -83,11 +83,11 @@ def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
         sizes, overlap = (dice.randint(3, 12), dice.randint(3, 12)), dice.choice([0, 0.3, 0.6, 0.6, 0.8])
     elif task == "artists" and lap % 4 == 0:
         sizes, overlap = (dice.choice([30, 200, 500]), 8000), dice.choice([0.02, 0.05, 0.3])
-    if task in ("countries", "example", "congress") and dice.random() < 0.6:
+    if task in ("countries", "example", "congress") and dice.random() < 0.5:
         return stars(task, min(*sizes, 25), overlap, dice)
     job = cut(task, sizes, overlap, dice)
     has_names = task != "febrl4-hard" and not task.startswith("doremus")
-    if has_names and dice.random() < (0.5 if sizes[0] < 13 else 0.15):
+    if has_names and dice.random() < (0.7 if sizes[0] < 13 else 0.15):
         return names_only(job)
     return thinned(job, dice) if dice.random() < 0.25 else job
 

@@ -16,6 +16,8 @@ from kgalign.resolve.problem import Outcome, Problem
 
 _CANDIDATES = 10
 _SEED_CANDIDATES = 50
+_SHARE_FOR_FOUND_SEEDS = 0.12
+"""Many found seeds are wrong, and the whole schedule would learn those by heart."""
 _GAIN = 20.0
 """Brings CSLS to the scale of log-odds."""
 _UNMATCHED = 0.25
@@ -32,6 +34,8 @@ def match_as_published(problem: Problem) -> Outcome:
     seeds = np.random.default_rng(settings.random_seed).permutation(np.concatenate([known.seeds, found]))
     held_out, taught = np.split(seeds, [int(len(seeds) * settings.held_out)])
     learner, share = problem.learner, 0.5 if len(held_out) else 1
+    if len(found):
+        share *= _SHARE_FOR_FOUND_SEEDS
     embeddings = learner.teach("Training MEAformer", np.concatenate([taught, known.anchors]), held_out, share)
     if not learner.taught:
         return Outcome.nothing(problem.shape, "there are no seeds, and no names, images or values to find some by")

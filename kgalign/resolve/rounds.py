@@ -30,6 +30,8 @@ _KEPT = 0.003
 """A less likely pair is a candidate in the next round only if some evidence proposes it again."""
 _FLOOR = 0.07
 """The belief that a pair needs in order to count as evidence for others."""
+_FIRST_FLOOR = 0.75
+"""The same after the first round. A scorer that learns from that round's guesses mixes up variants of one thing."""
 _TENTATIVE_FLOOR = 0.68
 """The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
 ASSUMED_OVERLAP = 0.8
@@ -53,6 +55,7 @@ class State:
         belief: Follows them with some inertia, and is what evidence rests on.
         embedding: MEAformer's view, once it is trained.
         taught: The pairs that it was trained on.
+        adapting: Whether the scorer still learns. One from an earlier run is kept, so that links do not flip by chance.
         tentative: Whether the overlap is only assumed. Then only sure pairs count as evidence for others.
     """
 
@@ -64,6 +67,7 @@ class State:
     taught: Ints
     embedding: Source | None = None
     tentative: bool = False
+    adapting: bool = True
     calibration: Calibration = Calibration()  # noqa: RUF009 - a tuple
 
     @property
@@ -110,13 +114,13 @@ class Rounds:
         scores = shipped + state.overlap.prior(pairs)
         state = self._reviewed(state, inputs, scores)
         state, assignment = self._moved(state, pairs, scores, scores)
-        return replace(state, belief=self._with_mentions(state.latest.at_least(state.floor))), Scored(
-            inputs, scores, assignment, ()
-        )
+        sure = state.latest.at_least(state.floor if state.tentative else _FIRST_FLOOR)
+        latest = state.latest if state.tentative else sure
+        return replace(state, latest=latest, belief=self._with_mentions(sure)), Scored(inputs, scores, assignment, ())
 
     def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
         """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
-        examples = self._examples(state) if learn and state.scorer.can_learn else None
+        examples = self._examples(state) if learn and state.adapting and state.scorer.can_learn else None
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)

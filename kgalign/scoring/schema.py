@@ -139,8 +139,22 @@ LEADS = (", smaller lead", ", larger lead")
 TYPICAL = ", typical"
 
 
-CONTRADICTIONS = {"fields against": 2.0, "identifiers differ": 3.0, "identity links differ": 4.0, "classes clash": 3.0}
-"""The least that each costs, in log-odds a unit. Real data holds too few namesakes for training alone to find that."""
+class Contradiction(NamedTuple):
+    """For each unit of a feature: the least that it costs in log-odds, and the share of the rest that it voids."""
+
+    cost: float
+    voids: float = 0
+
+
+CONTRADICTIONS = {
+    "fields against": Contradiction(2),
+    "other fields against": Contradiction(0, voids=0.6),
+    "identifiers differ": Contradiction(3, voids=0.5),
+    "identity links differ": Contradiction(4, voids=1),
+    "classes clash": Contradiction(3, voids=0.5),
+}
+"""Real data holds too few namesakes for training alone to find these. However alike two records are, a second field
+that differs, or an identifier, must be able to outweigh that."""
 
 
 def _inputs() -> dict[str, int]:

@@ -13,6 +13,8 @@ from kgalign.scoring.schema import CONTRADICTIONS, INPUTS
 
 SHIPPED = Path(__file__).with_name("scorer.safetensors")
 _HIDDEN = 64
+_VOIDED = -5.0
+"""The highest score of a pair whose contradictions void all that speaks for it."""
 
 
 class Scorer(nn.Module):
@@ -24,11 +26,14 @@ class Scorer(nn.Module):
 
     directions: Tensor
     bends: Tensor
+    voids: Tensor
 
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("directions", torch.tensor(list(INPUTS.values())).float(), persistent=False)
         self.register_buffer("bends", torch.tensor([1.0, -1.0]).repeat(_HIDDEN // 2), persistent=False)
+        voids = [CONTRADICTIONS[name].voids if name in CONTRADICTIONS else 0.0 for name in INPUTS]
+        self.register_buffer("voids", torch.tensor(voids), persistent=False)
         self.linear = nn.Parameter(torch.zeros(len(INPUTS)))
         self.bias = nn.Parameter(torch.zeros(()))
         self.inner = nn.Parameter(torch.zeros(len(INPUTS), _HIDDEN))
@@ -38,13 +43,14 @@ class Scorer(nn.Module):
     def forward(self, inputs: Tensor, columns: Tensor) -> Tensor:
         """(pairs, columns) -> (pairs,), where `columns` are places in `schema.INPUTS`."""
         hidden = torch.addmm(self.inner_bias * self.bends, inputs, self.inner[columns] * self.bends).relu_()
-        return inputs @ self.linear[columns] + hidden @ (self.outer * self.bends) + self.bias
+        scores = inputs @ self.linear[columns] + hidden @ (self.outer * self.bends) + self.bias
+        return scores - (inputs @ self.voids[columns]).clamp(max=1) * (scores - _VOIDED).relu()
 
     @torch.no_grad()
     def keep_monotone(self) -> None:
         """Take back to its bound each weight that a training step has moved past it."""
         self.linear.mul_(self.linear * self.directions >= 0)
-        for feature, cost in CONTRADICTIONS.items():
+        for feature, (cost, _) in CONTRADICTIONS.items():
             self.linear[list(INPUTS).index(feature)].clamp_(max=-cost)
         self.inner.mul_(self.inner * self.directions[:, None] >= 0)
         self.outer.clamp_(min=0)

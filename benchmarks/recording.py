@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import save_file
-from training_jobs import PICTURED, make
+from training_jobs import PICTURED, TRANSLATED, make
 
 from kgalign import Settings
 from kgalign.checkpoints import NoCheckpoints
@@ -38,6 +38,7 @@ def record(folder: Path, generation: int, family: str, number: int) -> None:
     seeds = dice.sample(job.gold, round(len(job.gold) * dice.choice([0.05, 0.15, 0.3]))) if seeded else []
     settings = Settings(
         without=without if family in PICTURED and dice.random() < 0.6 + len(without) else (*without, "image"),
+        name_model=Settings.name_model if dice.random() < (0.7 if family in TRANSLATED else 0.4) else "",
         epochs=0,
         rounds=8,
         device="cpu",

@@ -19,17 +19,27 @@ from safetensors.torch import load_file
 from training_jobs import FAMILIES, make
 
 from kgalign import Settings
-from kgalign.features.names import encode_texts
+from kgalign.features.names import name_vectors
 from kgalign.progress import silent
 from kgalign.scoring.choices import Choices
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS, REMEMBERED = 6, 3
+GENERATIONS, REMEMBERED = 5, 3
 """A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
 STEPS, RATE, PENALTY, BATCH = 2500, 0.03, 2e-5, 2500
-LEFT_TO_THE_RUN = [place for place, name in enumerate(INPUTS) if name.endswith((" used", "same class")) or "MEAformer" in name]
+LEFT_TO_THE_RUN = [
+    place for place, name in enumerate(INPUTS) if name.endswith((" used", "same class")) or "MEAformer" in name
+]
 """These would tell the scorer which task it is on, or only what the run had believed before."""
+
+
+def encode_names() -> None:
+    """Fills the cache at once, or each job would load the sentence model."""
+    tasks = {task for family in FAMILIES.values() for task, without in family.tasks if "name" not in without}
+    jobs = [whole(task) for task in sorted(tasks - {"invented", "coincidences"})]
+    jobs += [make("invented", number, 0)[0] for number in range(FAMILIES["invented"].jobs)]
+    name_vectors([graph for job in jobs for graph in job.graphs if len(graph.names)], Settings(), silent)
 
 
 def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) -> None:
@@ -37,9 +47,6 @@ def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) 
     jobs = [
         (name, number) for name, family in FAMILIES.items() for number in range(family.jobs // (1 if generation else 3))
     ]
-    graphs = [graph for name, number in jobs if name == "invented" for graph in make(name, number, 0)[0].graphs]
-    names = (graph.literals[name].text for graph in (*graphs, *whole("example").graphs) for name in graph.names[:, 2])
-    encode_texts(names, Settings(), silent)  # at once, or each job would load the model
     list(pool.map(partial(record, folder, generation), *zip(*jobs, strict=True), chunksize=2))
 
 
@@ -105,6 +112,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
+    encode_names()
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for generation in range(GENERATIONS):
             if not (folder / f"{generation}.safetensors").exists():

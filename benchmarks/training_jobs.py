@@ -51,6 +51,8 @@ FAMILIES = {
     "invented": Family(160, 0, 2.5, _plain("invented")),
 }
 PICTURED = ("congress", "countries", "emoji")
+TRANSLATED = ("countries", "emoji", "encyclopedias", "thesauri")
+"""Their names are in several languages, so their runs do without the sentence model less often."""
 
 
 def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...], random.Random]:

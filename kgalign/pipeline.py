@@ -21,6 +21,7 @@ from kgalign.numerics.rows import among, places_in_runs
 from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress, silent
 from kgalign.resolve.collective import match_collectively
+from kgalign.resolve.constraint import OneToOne
 from kgalign.resolve.problem import Outcome, Problem
 from kgalign.resolve.published import match_as_published
 from kgalign.settings import Settings
@@ -113,7 +114,10 @@ def prepare(
     seed_torch(device, settings.random_seed)
     learner = Learner(modalities, matchable, settings, device, progress, checkpoints)
     search = spread if device.type == "cpu" else on_threads  # vectors on a card are searched there
-    return Problem(merged, modalities, known, duplicates, matchable, learner, settings, device, progress, search)
+    constraint = OneToOne(matchable, (left.linkable, right.linkable), known.forbidden)
+    return Problem(
+        merged, modalities, known, duplicates, matchable, constraint, learner, settings, device, progress, search
+    )
 
 
 def _usable(graph: Graph, settings: Settings) -> Graph:

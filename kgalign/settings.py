@@ -22,6 +22,7 @@ class Settings:
     seed_from: SeedSource = "auto"
     threshold: float = 0.75
     many: bool = False
+    must_agree: tuple[str, ...] = ()
     device: Device = "auto"
     memory_limit: float = 0
     random_seed: int = 0
@@ -71,7 +72,8 @@ class Settings:
     def __post_init__(self) -> None:
         if faults := list(self._faults()):
             raise InputError(f"Bad settings: {'; '.join(faults)}.")
-        object.__setattr__(self, "without", tuple(sorted(set(self.without))))
+        for name in ("without", "must_agree"):
+            object.__setattr__(self, name, tuple(sorted(set(getattr(self, name)))))
 
     @classmethod
     def of(cls, preset: str = "default", **changes: Any) -> Self:
@@ -133,6 +135,9 @@ _RANGES: Mapping[str, tuple[float, float]] = {
 
 def _unmet(name: str, kind: Any, value: Any) -> str | None:
     """What the value should have been, or None if it will do."""
+    if kind == tuple[str, ...]:
+        fits = isinstance(value, list | tuple | set) and all(isinstance(item, str) for item in value)
+        return None if fits else "a list of texts"
     if get_origin(kind) is tuple:
         choices = get_args(get_args(kind)[0])
         fits = isinstance(value, list | tuple | set) and all(item in choices for item in value)

@@ -90,11 +90,12 @@ def gather(
         if usable("image", "usable images", lambda graph: len(pictures[graph].content.nodes)):
             found.vectors["image"] = [pictures[graph].content for graph in graphs]
             found.vectors["colours"] = [pictures[graph].colours for graph in graphs]
-    if "name" not in given and usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum()):
+    named = "name" in given or usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum())
+    if named and "name" not in given and settings.name_model:
         found.vectors["name"] = name_vectors(graphs, settings, progress, spread)
-    if "name" in found.vectors and len(left.names) and len(right.names):
+    if named and len(left.names) and len(right.names):
         found.bags["characters"] = bags.unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
-    sources = {"auto", *found.vectors, *["value"] * all(len(graph.attributes) for graph in graphs)}
+    sources = {"auto", *found.vectors, *["name"] * named, *["value"] * all(len(graph.attributes) for graph in graphs)}
     if settings.seed_from not in sources:
         raise InputError(
             " ".join([f"Seeds can come from {settings.seed_from}s only if both graphs have some.", *found.notes])

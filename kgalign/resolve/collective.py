@@ -16,7 +16,6 @@ from kgalign.resolve.given import ENOUGH_SEEDS
 from kgalign.resolve.previous import resumed
 from kgalign.resolve.problem import Outcome, Problem
 from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
-from kgalign.scoring.scorer import SHIPPED, Scorer
 
 _SETTLED = 0.02
 """The rounds stop when the links have grown by less than this share."""
@@ -39,7 +38,7 @@ Observer = Callable[[State, Scored], None]
 def match_collectively(
     problem: Problem, previous: Alignment | None = None, observe: Observer = lambda state, scored: None
 ) -> Outcome:
-    rounds = Rounds(problem, Scorer.load(problem.settings.scorer or SHIPPED).to(problem.device))
+    rounds = Rounds(problem, problem.scorer)
     blank = rounds.blank()
     state = _settle(rounds, replace(blank, tentative=_has_only_pictures(problem)), previous, observe)
     if state.tentative and not _edges_agree(problem.graphs, state.latest.above(SURE)):

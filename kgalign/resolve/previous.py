@@ -30,4 +30,6 @@ def resumed(state: State, previous: Alignment, problem: Problem) -> State:
     latest = Belief(earlier.matrix + Belief.of(own[new], found.data[new], problem.shape).matrix)
     as_before = replace(problem.settings, **{name: getattr(previous.settings, name) for name in _FREE_SETTINGS})
     scorer = state.scorer.restored(previous.fitted) if as_before == previous.settings else state.scorer
-    return replace(state, latest=latest, belief=latest.at_least(state.floor), scorer=scorer, adapting=not scorer.correction)
+    return replace(
+        state, latest=latest, belief=latest.at_least(state.floor), scorer=scorer, adapting=not scorer.correction
+    )

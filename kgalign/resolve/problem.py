@@ -16,7 +16,8 @@ from kgalign.meaformer.learner import Learner
 from kgalign.numerics.pairs import Doubles, Pairs
 from kgalign.numerics.spreading import Spread
 from kgalign.progress import Progress
-from kgalign.resolve.constraint import Constraint, OneToOne
+from kgalign.resolve.constraint import Constraint
+from kgalign.scoring.scorer import SHIPPED, Scorer
 from kgalign.settings import Settings
 
 
@@ -29,6 +30,7 @@ class Problem:
     known: Known
     duplicates: tuple[Ints, Ints]
     matchable: tuple[Mask, Mask]
+    constraint: Constraint
     learner: Learner
     settings: Settings
     device: torch.device
@@ -40,8 +42,8 @@ class Problem:
         return self.modalities.sizes
 
     @property
-    def constraint(self) -> Constraint:
-        return OneToOne(self.matchable, (self.graphs[0].linkable, self.graphs[1].linkable), self.known.forbidden)
+    def scorer(self) -> Scorer:
+        return Scorer.load(self.settings.scorer or SHIPPED).to(self.device)
 
     @cached_property
     def kinds(self) -> tuple[Ints, Ints]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,6 +78,7 @@ class Graph:
         prefixes: The namespaces that its files declare, in which known links may be written.
         row_base: For a table, what its rows' ids are appended to.
         table: For a table, its rows as they were given: a Parquet file whose index is their IRIs.
+        read_with: The paths and options that it was read with, as JSON values, so that it can be read again.
     """
 
     nodes: Sequence[str]
@@ -100,6 +101,7 @@ class Graph:
     prefixes: Mapping[str, str] = field(default_factory=dict)
     row_base: str = ""
     table: bytes = b""
+    read_with: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.nodes)

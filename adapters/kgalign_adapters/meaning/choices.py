@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Role(StrEnum):
@@ -44,6 +45,11 @@ class Choices:
     identify_by: Sequence[str] = ()
     languages: Sequence[str] = ()
     sheet: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """Plain values, from which `Choices(**values)` makes it again."""
+        lists = {name: list(getattr(self, name)) for name in ("types", "identify_by", "languages")}
+        return {"roles": dict(self.roles), **lists, "sheet": self.sheet}
 
 
 NO_CHOICES = Choices()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import pyoxigraph as ox
@@ -124,6 +124,7 @@ class _Found:
     files: Mapping[str, str] = field(default_factory=dict)
     prefixes: Mapping[str, str] = field(default_factory=dict)
     tables: Sequence["TableReading"] = ()
+    read_with: Mapping[str, Any] = field(default_factory=dict)
 
 
 def _read_files(paths: Sequence[Path], base: str | None, strict: bool, choices: Choices, progress: Progress) -> _Found:
@@ -134,7 +135,7 @@ def _read_files(paths: Sequence[Path], base: str | None, strict: bool, choices: 
     checksum = streams.checksum(digests.values())
     collector, bad_lines, tables = Collector(), [], []
     for path, folder in folders.items():
-        own_base = base or guessed_base(checksum) + quote(bytes(path.relative_to(folder)))
+        own_base = base or file_base(path, folder, checksum)
         if is_table(path):
             tables += [_read_table(each, collector, choices, base) for each in progress([path], f"Reading {path.name}")]
             notes += tables[-1].notes
@@ -151,7 +152,16 @@ def _read_files(paths: Sequence[Path], base: str | None, strict: bool, choices: 
         files={str(streams.on_disk(path)): content for path, content in digests.items()},
         prefixes=collector.prefixes,
         tables=tables,
+        read_with={
+            "paths": [str(path.absolute()) for path in paths if path != streams.STANDARD_INPUT],
+            "with_bad_lines": sorted({digests[line.file] for line in bad_lines}),
+        },
     )
+
+
+def file_base(path: Path, folder: Path, checksum: str) -> str:
+    """The base of a file's relative IRIs, where the user gives none. `checksum` is that of its whole side."""
+    return guessed_base(checksum) + quote(bytes(path.relative_to(folder)))
 
 
 def _read_table(path: Path, collector: Collector, choices: Choices, base: str | None) -> "TableReading":
@@ -174,6 +184,7 @@ def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Prog
 
 
 def _understand(found: _Found, choices: Choices, base: str | None, images: ImageSource) -> Reading:
+    read_with = {**found.read_with, "base": base, "choices": choices.as_json()}
     statements, exported = without_exports(found.statements)
     if exported:
         note = f"{exported:,} links that kgalign exported to {found.name} are left out, so that they are not seeds."
@@ -190,6 +201,7 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
         checksum=found.checksum,
         files=found.files,
         prefixes=found.prefixes,
+        read_with=read_with,
         notes=[*found.notes, *reading.graph.notes],
         read_images=replace(images, graph_folders=[folder.resolve() for folder in found.folders]),
     )

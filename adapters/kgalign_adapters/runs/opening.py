@@ -172,6 +172,7 @@ def _described(graph: Graph, side: dict[str, Any]) -> Graph:
         files=side.get("files", dict.fromkeys(side["source"].split(" + "), side["checksum"])),
         prefixes=side.get("prefixes", {}),
         row_base=side.get("row_base", ""),
+        read_with=side.get("read_with", {}),
     )
 
 

@@ -153,6 +153,7 @@ def _input(graph: Graph) -> dict[str, Any]:
         "files": dict(graph.files),
         "prefixes": dict(graph.prefixes),
         "row_base": graph.row_base,
+        "read_with": dict(graph.read_with),
     }
 
 

@@ -104,7 +104,7 @@ def _rows(parts: Sequence["array[int]"]) -> Ints:
 def _plain(term: object, blank_prefix: str, base: str) -> Term:
     if type(term) is ox.NamedNode:
         iri = term.value
-        return iri if iri.startswith(("http://", "https://")) else _absolute(iri, base)
+        return iri if iri.startswith(("http://", "https://")) else absolute_iri(iri, base)
     if type(term) is ox.Literal:
         if language := term.language:
             return new_literal((term.value, sys.intern(language.lower()), ""))
@@ -112,11 +112,11 @@ def _plain(term: object, blank_prefix: str, base: str) -> Term:
     if type(term) is ox.BlankNode:
         return blank_prefix + term.value
     if isinstance(term, str):
-        return blank_prefix + term if term.startswith("_:") else _absolute(term, base)
+        return blank_prefix + term if term.startswith("_:") else absolute_iri(term, base)
     return term if isinstance(term, Literal) else TRIPLE_TERM
 
 
-def _absolute(iri: str, base: str) -> str:
+def absolute_iri(iri: str, base: str) -> str:
     if SCHEME.match(iri):
         return iri
     try:

@@ -64,6 +64,12 @@ class LineReader:
         if len(self.bad_lines) > min(self._good, max(100, self._good // 9)):
             raise self._unreadable()
 
+    def quads(self, stream: BufferedIOBase) -> Iterator[ox.Quad]:
+        """The statements of the good lines, in order."""
+        for block in blocks(stream):
+            yield from self._one_by_one(lines := block.splitlines())
+            self._lines += len(lines)
+
     def _add_whole(self, block: bytes, lines: list[bytes], document: Document) -> int:
         """Add all the block's statements, or none if there is any doubt about them. Returns how many."""
         if b"<<(" in block:

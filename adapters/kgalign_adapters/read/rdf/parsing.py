@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BufferedIOBase, BytesIO
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -45,6 +45,17 @@ def parse_file(
                 return bad_lines
         raise
     return []
+
+
+def stream_file(path: Path, *, base: str, prefixes: dict[str, str], by_line: bool = False) -> Iterator[ox.Quad]:
+    """The quads of `path` in order, with their literals as written. `by_line` is for Turtle that had bad lines."""
+    syntax = syntax_of(path)
+    with opened(path) as stream:
+        if syntax in (ox.RdfFormat.N_TRIPLES, ox.RdfFormat.N_QUADS) or by_line:
+            syntax = ox.RdfFormat.N_TRIPLES if syntax in _TURTLES else syntax
+            yield from LineReader(path, syntax, strict=False).quads(stream)
+        else:
+            yield from chain.from_iterable(_batches(stream, path, syntax, base, prefixes))
 
 
 def _parse_lines(

@@ -49,8 +49,13 @@ class TableReading:
     notes: list[str]
 
 
-def add_table(table: Table, collector: Collector, choices: Choices, *, name: str, base: str | None) -> TableReading:
-    """Give `collector` the table's triples. `name` is what messages call it."""
+def add_table(
+    table: Table, collector: Collector, choices: Choices, *, name: str, base: str | None, verbatim: bool = False
+) -> TableReading:
+    """Give `collector` the table's triples. `name` is what messages call it.
+
+    With `verbatim`, no column is ignored, and numbers and dates keep their spelling.
+    """
     if table.rows.empty:
         raise InputError(f"{name} is empty: it holds no rows{' below its header' if len(table.rows.columns) else ''}.")
     columns = dict(table.texts.items())
@@ -64,6 +69,8 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
 
     read = {heading: role for heading, role in roles.of.items() if role is not Role.IGNORE}
     degrees = axes(columns, read, name)
+    if verbatim:
+        read |= {heading: Role.ATTRIBUTE for heading in columns if heading not in read}
     predicates = _predicates(read, degrees)
     has_values = {heading for heading in read if read[heading] in (Role.ATTRIBUTE, Role.COORDINATES)}
     mark = values.decimal_mark({heading: columns[heading] for heading in has_values})
@@ -73,7 +80,7 @@ def add_table(table: Table, collector: Collector, choices: Choices, *, name: str
     triples = [np.empty((0, 3), np.int64)]
     for heading, role in read.items():
         rows, codes, texts = _cells(columns[heading], role)
-        if heading in has_values:
+        if heading in has_values and not verbatim:
             if heading in degrees:  # which never reach a thousand
                 texts = texts.str.replace(",", ".", regex=False)
             texts, remarks = values.respelled(heading, texts, "." if role is Role.COORDINATES else mark)

@@ -24,6 +24,14 @@ class Link(NamedTuple):
     confidence: float
 
 
+class Member(NamedTuple):
+    """An entity in a cluster: its graph, counted from 1; its IRI; and the probability that it belongs there."""
+
+    graph: int
+    iri: str
+    confidence: float
+
+
 class Correspondence(NamedTuple):
     """Two predicates that were found to say the same.
 
@@ -174,7 +182,7 @@ class Alignment:
         chosen = self.chosen(threshold)
         pairs = np.concatenate([self.seeds, self.candidates.pairs[chosen]])
         confidence = np.concatenate([np.ones(len(self.seeds)), self.candidates.confidence[chosen]])
-        for side, duplicates in enumerate(self.duplicates if self.settings.many else ()):
+        for side, duplicates in enumerate(self._sharing(pairs) if self.settings.many else ()):
             rows, members = join(pairs[:, side], duplicates[:, 1])
             copies = pairs[rows]
             copies[:, side] = duplicates[members, 0]
@@ -182,6 +190,30 @@ class Alignment:
         order = np.argsort(pair_codes(pairs))  # nodes are numbered in the order of their IRIs
         order = order[~among(pairs[order], self.forbidden)]
         return pairs[order], confidence[order]
+
+    def clusters(self, threshold: float | None = None) -> list[list[Member]]:
+        """The links as clusters: two members each, or more where duplicates share a link. Left members come first."""
+        pairs, confidence = self.linked(threshold)
+        first_left: dict[int, int] = {}
+        clusters: dict[int, set[Member]] = {}
+        for (left, right), sure in zip(pairs.tolist(), confidence.tolist(), strict=True):
+            members = clusters.setdefault(first_left.setdefault(right, left), set())
+            members |= {Member(1, self.left.nodes[left], sure), Member(2, self.right.nodes[right], sure)}
+        return [sorted(members) for members in clusters.values()]
+
+    def _sharing(self, links: Ints) -> list[Ints]:
+        """The duplicates that may share their stand-in's link, as it joins no pair that was ruled out."""
+        stand_ins = [np.arange(len(graph)) for graph in self.graphs]
+        for own, duplicates in zip(stand_ins, self.duplicates, strict=True):
+            own[duplicates[:, 0]] = duplicates[:, 1]
+        ends = np.column_stack([own[nodes] for own, nodes in zip(stand_ins, self.forbidden.T, strict=True)])
+        broken, sharing = self.forbidden[among(ends, links)], []
+        for side, (graph, own) in enumerate(zip(self.graphs, stand_ins, strict=True)):
+            stated = (pair for each in self.graphs for pair in each.different_from)
+            apart = [[graph.index[iri] for iri in pair] for pair in stated if all(iri in graph.index for iri in pair)]
+            barred = [*broken[:, side], *(node for pair in apart if own[pair[0]] == own[pair[1]] for node in pair)]
+            sharing.append(self.duplicates[side][~np.isin(self.duplicates[side][:, 0], barred)])
+        return sharing
 
     def duplicate_groups(self) -> list[dict[int, list[int]]]:
         """For each graph, the groups of nodes that nothing tells apart, by the member that stands for them."""

@@ -69,6 +69,7 @@ class Graph:
         images: (n, 2) node, index into `image_links`; sorted by node, each node's best image first.
         image_links: Where the images are, sorted.
         same_as: Identity links that the graph states, as sorted pairs of IRIs. Those into the other graph are seeds.
+        different_from: The same for the pairs that it states to be two things. No run joins them.
         vectors: Precomputed vectors by modality, which take the place of kgalign's own features.
         read_images: Opens `image_links`.
         source: What to call the graph in messages.
@@ -92,6 +93,7 @@ class Graph:
     images: Ints = field(default_factory=_no_rows(2))
     image_links: Sequence[str] = ()
     same_as: Sequence[tuple[str, str]] = ()
+    different_from: Sequence[tuple[str, str]] = ()
     vectors: Mapping[str, Vectors] = field(default_factory=dict)
     read_images: ImageReader = read_no_images
     source: str = "graph"

@@ -65,7 +65,8 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
     if unknown:
         notes.append(f"{len(unknown):,} of {len(listed):,} seeds name an unknown entity ({_examples(unknown)}).")
 
-    ruled_out, _ = locate(left, right, forbidden)
+    different = [*left.different_from, *right.different_from]
+    ruled_out, _ = locate(left, right, [*forbidden, *different, *(pair[::-1] for pair in different)])
     shared = {(node, right.index[iri]) for iri, node in left.index.items() if iri in right.index}
     in_left, in_right = described(left), described(right)
     mentions = {(node, other) for node, other in shared - given if in_left[node] != in_right[other]}
@@ -123,11 +124,15 @@ def renumbered(pairs: Ints, earlier: tuple[Graph, Graph], graphs: tuple[Graph, G
     return max(numbers(graphs), numbers(graphs[::-1])[:, ::-1], key=lambda found: int((found >= 0).sum()))
 
 
+def given_to(alignment: Alignment) -> tuple[Ints, Ints]:
+    """A run's seeds and forbidden pairs, without those that its graphs state."""
+    stated, seeds, forbidden = resolve(*alignment.graphs, None, ()), alignment.seeds, alignment.forbidden
+    return seeds[~among(seeds, stated.stated)], forbidden[~among(forbidden, stated.forbidden)]
+
+
 def with_earlier(known: Known, previous: Alignment, graphs: tuple[Graph, Graph]) -> Known:
     """With the seeds and forbidden pairs that an earlier run was given, where nothing given now says otherwise."""
-    stated = resolve(*previous.graphs, None, ()).stated
-    given = previous.seeds[~among(previous.seeds, stated)], previous.forbidden
-    tables = (renumbered(pairs, previous.graphs, graphs) for pairs in given)
+    tables = (renumbered(pairs, previous.graphs, graphs) for pairs in given_to(previous))
     seeds, forbidden = (pairs[(pairs >= 0).all(1)] for pairs in tables)
     forbidden = distinct_rows(np.concatenate([known.forbidden, forbidden[~among(forbidden, known.seeds)]]))
     taken = np.concatenate([known.seeds, known.anchors])

@@ -14,3 +14,5 @@ MAX_IMAGE_PIXELS = 80_000_000
 MAX_SVG_SECONDS = 10
 
 MAX_IMAGES_PER_ENTITY = 8
+MAX_ALL_DIFFERENT = 500
+"""The members of one owl:AllDifferent, whose pairs are spelled out."""

@@ -23,6 +23,7 @@ _HEADINGS = {
     "attribute": "Attributes",
     "type": "Types are stated by",
     "same-as": "Identity links",
+    "different-from": "Differences",
     "ignore": "Ignored",
 }
 

@@ -43,7 +43,8 @@ ReadAs = Annotated[
     _option(
         "--read-as",
         "PREDICATE=ROLE",
-        "* Read a predicate or column as name, alias, image, coordinates, value, relation, type, same-as or ignore.",
+        "* Read a predicate or column as name, alias, image, coordinates, value, relation, type, same-as, "
+        "different-from or ignore.",
     ),
 ]
 IdentifyBy = Annotated[

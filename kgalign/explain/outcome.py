@@ -46,7 +46,7 @@ def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair], name: Cal
         return "nothing that is still free in the other graph is like it enough to be a candidate."
     rejected = [pair for pair in pairs if explainer.status(*pair) == "rejected"]
     standing = [pair for pair in pairs if pair not in rejected]
-    reasons = [f"{name(1 - side, pair[1 - side])} was rejected in review." for pair in rejected[:3]]
+    reasons = [f"{name(1 - side, pair[1 - side])} {_why_ruled_out(explainer, pair)}." for pair in rejected[:3]]
     if standing:
         best, threshold = standing[0][1 - side], explainer.scored.settings.threshold
         confidence = explainer.confidence(*standing[0]) or 0
@@ -61,3 +61,9 @@ def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair], name: Cal
             runner_up = name(1 - side, standing[1][1 - side])
             reasons.append(f"That one is hard to tell from {runner_up}, which has {probability(second)}.")
     return " ".join(reasons)
+
+
+def _why_ruled_out(explainer: Explainer, pair: Pair) -> str:
+    iris = tuple(graph.nodes[node] for graph, node in zip(explainer.graphs, pair, strict=True))
+    is_stated = any(iris in graph.different_from or iris[::-1] in graph.different_from for graph in explainer.graphs)
+    return "is stated to be different from it" if is_stated else "was rejected in review"

@@ -42,7 +42,7 @@ def plain(value):
         return {key: plain(each) for key, each in value.items()}
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, value.tolist()
-    return value if isinstance(value, str | int | float) else [plain(each) for each in value]
+    return value if isinstance(value, str | int | float | None) else [plain(each) for each in value]
 
 
 def test_every_field_comes_back(folder):

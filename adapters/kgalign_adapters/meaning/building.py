@@ -13,6 +13,7 @@ from kgalign_adapters.iris import GUESSED_BASE, SCHEME, is_valid
 from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
 from kgalign_adapters.meaning import entities
 from kgalign_adapters.meaning.choices import Choices, Role
+from kgalign_adapters.meaning.differences import all_different
 from kgalign_adapters.meaning.iri_names import names_from_iris
 from kgalign_adapters.meaning.names import find_names
 from kgalign_adapters.meaning.pictures import find_pictures
@@ -61,10 +62,11 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     triples = statements.triples
     to_literal, to_blank = statements.is_literal(triples[:, 2]), statements.is_blank(triples[:, 2])
 
-    same_as = roles.rows(Role.SAME_AS)
-    ignored = roles.rows(Role.IGNORE) | entities.about_wiki_pages(statements) & ~same_as
-    pictures = find_pictures(statements, roles, ~ignored & ~same_as)
-    alive = ~ignored & ~same_as & ~pictures.used
+    same_as, different_from = roles.rows(Role.SAME_AS), roles.rows(Role.DIFFERENT_FROM)
+    on_identity = same_as | different_from
+    ignored = roles.rows(Role.IGNORE) | entities.about_wiki_pages(statements) & ~on_identity
+    pictures = find_pictures(statements, roles, ~ignored & ~on_identity)
+    alive = ~ignored & ~on_identity & ~pictures.used
     names = find_names(statements, roles, alive, choices.languages)
     typing = roles.rows(Role.TYPE) & alive & ~to_literal
     alive &= ~names.used & ~typing
@@ -98,7 +100,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
     images, image_links = _image_links(statements, pictured, node_number)
 
     advice = advice_on_records(statements, names.rows[:, 0])
-    notes += filter(None, [advice, *_remarks(statements, roles, linkable, pictures.surplus)])
+    distinct, unapplied = all_different(statements)
+    notes += filter(None, [advice, *unapplied, *_remarks(statements, roles, linkable, pictures.surplus)])
     graph = Graph(
         nodes=[*iris, *(f"_:{number}" for number in range(is_node.sum() - len(iris)))],
         linkable=linkable[is_node],
@@ -110,7 +113,8 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
         names=all_names[np.argsort(all_names[:, 0], kind="stable")],
         images=images,
         image_links=image_links,
-        same_as=_same_as(statements, triples[same_as]),
+        same_as=_iri_pairs(statements, triples[same_as]),
+        different_from=sorted({*_iri_pairs(statements, triples[different_from]), *distinct}),
         source=source,
         notes=notes,
     )
@@ -123,6 +127,7 @@ def build(statements: Statements, choices: Choices, *, source: str, base: str) -
         Role.ATTRIBUTE: attributes,
         Role.TYPE: triples[typing],
         Role.SAME_AS: triples[same_as],
+        Role.DIFFERENT_FROM: triples[different_from],
         Role.IGNORE: triples[ignored],
     }
     uses = {role: _count_predicates(statements, rows) for role, rows in tables.items()}
@@ -175,7 +180,7 @@ def _image_links(statements: Statements, rows: Ints, node_number: Ints) -> tuple
     return np.column_stack([node_number[rows[kept, 0]], places]), image_links
 
 
-def _same_as(statements: Statements, rows: Ints) -> list[tuple[str, str]]:
+def _iri_pairs(statements: Statements, rows: Ints) -> list[tuple[str, str]]:
     pairs = {(statements.text(subject), statements.text(other).strip()) for subject, _, other in rows.tolist()}
     return sorted((one, other) for one, other in pairs if one and one != other and SCHEME.match(other))
 

@@ -18,6 +18,7 @@ class Role(StrEnum):
     """Attributes, even where the object is an IRI."""
     TYPE = "type"
     SAME_AS = "same-as"
+    DIFFERENT_FROM = "different-from"
     IGNORE = "ignore"
     COORDINATES = "coordinates"
     """In a table: a column of points, or each of two columns with latitude and longitude."""

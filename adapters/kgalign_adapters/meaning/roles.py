@@ -22,6 +22,7 @@ KNOWN = {
     **dict.fromkeys(vocabulary.IMAGES, Role.IMAGE),
     **dict.fromkeys(vocabulary.TYPES, Role.TYPE),
     **dict.fromkeys(vocabulary.SAME_AS, Role.SAME_AS),
+    **dict.fromkeys(vocabulary.DIFFERENT_FROM, Role.DIFFERENT_FROM),
     **dict.fromkeys(vocabulary.PAGES + vocabulary.NOT_NAMES, Role.ATTRIBUTE),
 }
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*")

@@ -45,6 +45,9 @@ STANDS_FOR = terms("edm:aggregatedCHO ore:proxyFor")
 TYPES = terms("rdf:type wdt:P31 rdf:reifies")
 SUBCLASS = terms("rdfs:subClassOf wdt:P279")
 SAME_AS = terms("owl:sameAs skos:exactMatch schema:sameAs")
+DIFFERENT_FROM = terms("owl:differentFrom")
+ALL_DIFFERENT = terms("owl:AllDifferent")
+TO_MEMBERS = terms("owl:members owl:distinctMembers")
 # schema.org's properties that take a URL and no text, so that its JSON-LD context reads their strings as IRIs.
 SCHEMA_REFERENCES = """
     associatedDisease colleague constraintProperty gameLocation hasMolecularFunction inCodeSet inDefinedTermSet

@@ -23,6 +23,8 @@ def graph_arrays(graph: Graph) -> Arrays:
         **_pack("image_links", graph.image_links),
         **_pack("same_as", chain.from_iterable(graph.same_as)),
     }
+    if graph.different_from:
+        arrays |= _pack("different_from", chain.from_iterable(graph.different_from))
     if graph.table:
         arrays["table"] = np.frombuffer(graph.table, np.uint8)
     return arrays
@@ -30,17 +32,22 @@ def graph_arrays(graph: Graph) -> Arrays:
 
 def graph_from(arrays: Arrays) -> Graph:
     """The graph that `graph_arrays` gave. Literals are decoded when they are asked for."""
-    same_as = list(_Texts(arrays, "same_as"))
     tables: dict[str, Any] = {name: arrays[name] for name in _TABLES}
     return Graph(
         nodes=list(_Texts(arrays, "nodes")),
         predicates=list(_Texts(arrays, "predicates")),
         literals=_Literals(_Texts(arrays, "literals")),
         image_links=list(_Texts(arrays, "image_links")),
-        same_as=list(zip(same_as[::2], same_as[1::2], strict=True)),
+        same_as=_iri_pairs(arrays, "same_as"),
+        different_from=_iri_pairs(arrays, "different_from") if "different_from/utf8" in arrays else [],
         table=arrays["table"].tobytes() if "table" in arrays else b"",
         **tables,
     )
+
+
+def _iri_pairs(arrays: Arrays, name: str) -> list[tuple[str, str]]:
+    iris = list(_Texts(arrays, name))
+    return list(zip(iris[::2], iris[1::2], strict=True))
 
 
 def _pack(name: str, texts: Iterable[str]) -> Arrays:

@@ -23,7 +23,7 @@ from kgalign_adapters.read.tables.values import Texts
 
 _SEPARATORS = {
     Role.ALIAS: r"\s*[|;]\s*",
-    **dict.fromkeys((Role.IMAGE, Role.TYPE, Role.SAME_AS, Role.RELATION), r"\s*\|\s*"),
+    **dict.fromkeys((Role.IMAGE, Role.TYPE, Role.SAME_AS, Role.DIFFERENT_FROM, Role.RELATION), r"\s*\|\s*"),
     Role.ATTRIBUTE: r"(?<=\S)\|(?=\S)",
 }
 """What parts several values in one cell."""
@@ -135,6 +135,8 @@ def _objects(texts: Texts, role: Role, rows: Texts, base: str) -> list[Term]:
     """A relation leads to another row, or else gives a value: a table describes its rows and nothing else."""
     if role is Role.TYPE:
         return [record_iri(expand(text), base + "type/") for text in texts.tolist()]
+    if role is Role.DIFFERENT_FROM:  # another row's id, or any IRI
+        return list(identity.iris_for(texts.map(expand), base).tolist())
     if role is Role.SAME_AS:
         texts = texts.map(expand)
     terms: list[Term] = list(map(new_literal, zip(texts.tolist(), repeat(""), repeat(""))))

@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from kgalign import Graph
 from kgalign.features.bags import neighbours
+from kgalign.subgraph import subgraph
 from kgalign_adapters import load
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "countries"
@@ -33,10 +34,10 @@ def whole(name: str) -> Job:
     task = EXAMPLE if name == "example" else TASKS / name
     images = task / "images" if (task / "images").exists() and task != EXAMPLE else None
     left, right = (load(graph_file(task, side), images=images, downloads=None) for side in (1, 2))
-    gold = [pair for pair in _pairs(task / "gold.tsv") if pair[0] in left.index and pair[1] in right.index]
+    gold = [pair for pair in read_pairs(task / "gold.tsv") if pair[0] in left.index and pair[1] in right.index]
     judged = {pair[0] for pair in gold}, {pair[1] for pair in gold}
     if task == EXAMPLE or (task / "COMPLETE").exists():
-        unclear = _pairs(task / "ambiguous.tsv") if (task / "ambiguous.tsv").exists() else []
+        unclear = read_pairs(task / "ambiguous.tsv") if (task / "ambiguous.tsv").exists() else []
         for side, graph in enumerate((left, right)):
             entities = {graph.nodes[node] for node in np.flatnonzero(graph.linkable)}
             judged[side].update(entities - {pair[side] for pair in unclear})
@@ -102,7 +103,7 @@ def names_only(job: Job) -> Job:
     return job._replace(graphs=(left, right))
 
 
-def _pairs(path) -> list[IriPair]:
+def read_pairs(path) -> list[IriPair]:
     return [tuple(line.split("\t")[:2]) for line in path.read_text("utf-8").split("\n") if line]
 
 
@@ -132,25 +133,4 @@ def _part(graph: Graph, iris: set[str], judged: set[str]) -> Graph:
     for _ in range(3):
         kept[objects[kept[subjects] & is_part[objects]]] = True
     kept[graph.types[kept[graph.types[:, 0]], 1]] = True
-    number = np.cumsum(kept) - 1
-
-    def rows(table, *node_columns):
-        table = table[kept[table[:, node_columns]].all(1)]
-        table[:, node_columns] = number[table[:, node_columns]]
-        return table
-
-    attributes, names = rows(graph.attributes, 0), rows(graph.names, 0)
-    used = np.unique(np.r_[attributes[:, 2], names[:, 2]])
-    for table in (attributes, names):
-        table[:, 2] = np.searchsorted(used, table[:, 2])
-    return replace(
-        graph,
-        nodes=[graph.nodes[node] for node in np.flatnonzero(kept)],
-        linkable=graph.linkable[kept],
-        literals=[graph.literals[literal] for literal in used],
-        edges=rows(graph.edges, 0, 2),
-        types=rows(graph.types, 0, 1),
-        attributes=attributes,
-        names=names,
-        images=rows(graph.images, 0),
-    )
+    return subgraph(graph, kept)

@@ -3,54 +3,60 @@
 from dataclasses import replace
 from pathlib import Path
 
+import duplicate_jobs
 import numpy as np
 import torch
+import training_jobs
 from safetensors.torch import save_file
-from training_jobs import PICTURED, TRANSLATED, make
+from training_jobs import PICTURED, TRANSLATED
 
 from kgalign import Settings
 from kgalign.checkpoints import NoCheckpoints
-from kgalign.evidence.belief import Belief
 from kgalign.known import locate, resolve
-from kgalign.numerics.pairs import best_per_group
+from kgalign.known_within import known_within
+from kgalign.numerics.pairs import Pairs, best_per_group
 from kgalign.numerics.spreading import on_threads
-from kgalign.pipeline import prepare
+from kgalign.preparation import prepare
 from kgalign.progress import silent
 from kgalign.resolve.collective import match_collectively
 from kgalign.resolve.problem import Problem
 from kgalign.resolve.rounds import Rounds, Scored, State
 from kgalign.scoring.choices import Choices
+from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES, INPUTS
 from kgalign.scoring.scorer import Scorer
 
 CHOOSERS, OPTIONS = 70, 6
 """About how many entities of each graph are recorded in a round, and how many of their candidates."""
+VERDICTS = 500
+"""The same for the pairs within one graph."""
 
 
-def record(folder: Path, generation: int, family: str, number: int) -> None:
+def record(folder: Path, within: bool, generation: int, family: str, number: int) -> None:
     """Keeps the first round, the last, and one between."""
     torch.set_num_threads(1)
-    job, without, dice = make(family, number, generation)
+    job, without, dice = (duplicate_jobs if within else training_jobs).make(family, number, generation)
     if not all(map(len, job.graphs)):
         return
     textless = family not in PICTURED and (without or not len(job.graphs[0].names) + len(job.graphs[0].attributes))
-    seeded = textless or dice.random() < 0.1
+    seeded = not within and (textless or dice.random() < 0.1)
     seeds = dice.sample(job.gold, round(len(job.gold) * dice.choice([0.05, 0.15, 0.3]))) if seeded else []
     settings = Settings(
         without=without if family in PICTURED and dice.random() < 0.6 + len(without) else (*without, "image"),
-        name_model=Settings.name_model if dice.random() < (0.7 if family in TRANSLATED else 0.4) else "",
+        name_model=Settings.name_model if not within and dice.random() < (0.7 if family in TRANSLATED else 0.4) else "",
         epochs=0,
-        rounds=8,
+        rounds=3 if within else 8,
         device="cpu",
         scorer=str(folder / f"{generation - 1}.safetensors"),
     )
-    problem = prepare(job.graphs, resolve(*job.graphs, seeds, ()), settings, silent, NoCheckpoints(), on_threads)
+    known = known_within(job.graphs[0], seeds, (), None) if within else resolve(*job.graphs, seeds, ())
+    problem = prepare(job.graphs, known, settings, silent, NoCheckpoints(), on_threads, within=within)
     gold = np.array(sorted(locate(*job.graphs, job.gold)[0]), np.int64).reshape(-1, 2)
     judged = [np.array([iri in own for iri in graph.nodes]) for graph, own in zip(job.graphs, job.judged, strict=True)]
     random, seen = np.random.default_rng(dice.getrandbits(32)), []
 
     def observe(state: State, scored: Scored) -> None:
-        seen.append(_choices(problem, state, scored, gold, judged, random))
+        seen.append((_verdicts if within else _choices)(problem, state, scored, gold, judged, random))
 
     if generation:
         match_collectively(problem, observe=observe)
@@ -58,7 +64,8 @@ def record(folder: Path, generation: int, family: str, number: int) -> None:
         rounds = Rounds(problem, _rough_scorer())
         state = rounds.blank()
         told = np.concatenate([state.given.fixed, gold[random.random(len(gold)) < 0.6]])
-        belief = Belief(Belief.of(told, 1, problem.shape).matrix.minimum(0.95))
+        pairs = Pairs.union([told], problem.shape)
+        belief = problem.constraint.belief(pairs, np.full(len(pairs), 0.95))
         observe(state, rounds.first(state)[1])
         observe(state, rounds.step(replace(state, latest=belief, belief=belief), learn=False)[1])
     for place in {0, dice.randrange(1, len(seen)), len(seen) - 1}:
@@ -91,13 +98,30 @@ def _choices(problem: Problem, state: State, scored: Scored, gold, judged, rando
         own = np.flatnonzero(np.isin(nodes, choosers[drawn]))
         free = np.log(scored.assignment.free[1 - side]).clip(-6)
         best = own[best_per_group(nodes[own], np.where(right, np.inf, scored.scores + free)[own], OPTIONS)]
-        hidden = (random.random((1, len(FAMILIES))) < 0.1) & np.isin(FAMILIES, "kind")
-        shown = torch.zeros(len(best), len(INPUTS), dtype=torch.float16)
-        shown[:, inputs.columns] = inputs.take(best, hidden).half()
         offsets, weights = (prior + free)[best].astype(np.float32), (1 / chances[drawn]).astype(np.float32)
         rest = offsets, np.searchsorted(choosers[drawn], nodes[best]), right[best], weights
-        parts.append(Choices(shown, *map(torch.from_numpy, rest)))
+        parts.append(Choices(_shown(inputs, best, random), *map(torch.from_numpy, rest)))
     choices = Choices.joined(parts)
     # A large job counts for more than a small one, but far less than in proportion.
     size = len(gold) + 5 + sum(map(np.sum, open_nodes)) / 30
     return choices._replace(weights=choices.weights / size**0.75)
+
+
+def _verdicts(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> Choices:
+    """Within one graph no pair rules out another, so each is a choice of its own."""
+    pairs = scored.inputs.pairs
+    right, known = pairs.among(gold), judged[0][pairs.left] | judged[1][pairs.right]
+    stakes = known * (0.003 + 0.05 * right + np.abs(scored.assignment.confidence - right) ** 0.5)
+    chances = np.minimum(VERDICTS * stakes / max(stakes.sum(), 1e-9), 1)
+    drawn = np.flatnonzero(random.random(len(pairs)) < chances)
+    weights = 1 / chances[drawn] / (right.sum() + 5 + judged[0].sum() / 30) ** 0.75
+    offsets = state.overlap.prior(pairs)[drawn]
+    rest = offsets.astype(np.float32), np.arange(len(drawn)), right[drawn], weights.astype(np.float32)
+    return Choices(_shown(scored.inputs, drawn, random), *map(torch.from_numpy, rest))
+
+
+def _shown(inputs: Inputs, rows, random: np.random.Generator) -> torch.Tensor:
+    hidden = (random.random((1, len(FAMILIES))) < 0.1) & np.isin(FAMILIES, "kind")
+    shown = torch.zeros(len(rows), len(INPUTS), dtype=torch.float16)
+    shown[:, inputs.columns] = inputs.take(rows, hidden).half()
+    return shown

@@ -2,7 +2,9 @@
 
 It matches cuts of the tasks and invented cases, and records what each entity had to choose from. The first generation
 takes its beliefs from the gold. Each later one runs the scorer before it, so that the scorer learns from the situations
-that it gets itself into. FOLDER keeps the records, and ends up with a scorer without-FAMILY for each family of tasks.
+that it gets itself into. The weights for pairs within one graph are then trained in the same way.
+
+FOLDER keeps the records, and ends up with a scorer without-FAMILY for each family of tasks.
 A stopped training carries on.
 """
 
@@ -12,11 +14,12 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+import duplicate_jobs
 import torch
+import training_jobs
 from cutting import whole
 from recording import record
 from safetensors.torch import load_file
-from training_jobs import FAMILIES, make
 
 from kgalign import Settings
 from kgalign.features.names import name_vectors
@@ -25,7 +28,9 @@ from kgalign.scoring.choices import Choices
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS, REMEMBERED = 5, 3
+GENERATIONS = {"between": 5, "within": 3}
+FAMILIES = {"between": training_jobs.FAMILIES, "within": duplicate_jobs.FAMILIES}
+REMEMBERED = 3
 """A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
 STEPS, RATE, PENALTY, BATCH = 2500, 0.03, 2e-5, 2500
 LEFT_TO_THE_RUN = [
@@ -36,27 +41,29 @@ LEFT_TO_THE_RUN = [
 
 def encode_names() -> None:
     """Fills the cache at once, or each job would load the sentence model."""
-    tasks = {task for family in FAMILIES.values() for task, without in family.tasks if "name" not in without}
+    tasks = {
+        task for family in training_jobs.FAMILIES.values() for task, without in family.tasks if "name" not in without
+    }
     jobs = [whole(task) for task in sorted(tasks - {"invented", "coincidences"})]
-    jobs += [make("invented", number, 0)[0] for number in range(FAMILIES["invented"].jobs)]
+    jobs += [training_jobs.make("invented", number, 0)[0] for number in range(FAMILIES["between"]["invented"].jobs)]
     name_vectors([graph for job in jobs for graph in job.graphs if len(graph.names)], Settings(), silent)
 
 
 def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) -> None:
+    """`folder` is named for the weights that are trained: between or within."""
     (folder / str(generation)).mkdir(parents=True, exist_ok=True)
-    jobs = [
-        (name, number) for name, family in FAMILIES.items() for number in range(family.jobs // (1 if generation else 3))
-    ]
-    list(pool.map(partial(record, folder, generation), *zip(*jobs, strict=True), chunksize=2))
+    families = FAMILIES[folder.name].items()
+    jobs = [(name, number) for name, family in families for number in range(family.jobs // (1 if generation else 3))]
+    list(pool.map(partial(record, folder, folder.name == "within", generation), *zip(*jobs, strict=True), chunksize=2))
 
 
 def records(folder: Path, generation: int, without: str) -> Choices:
     parts, first = [], max(generation + 1 - REMEMBERED, min(generation, 1))
-    for name, family in FAMILIES.items():
+    for name, family in FAMILIES[folder.name].items():
+        paths = [path for each in range(first, generation + 1) for path in sorted(folder.glob(f"{each}/{name}.*"))]
         if name != without:
-            paths = (path for each in range(first, generation + 1) for path in sorted(folder.glob(f"{each}/{name}.*")))
             choices = Choices.joined(Choices(**load_file(path)) for path in paths)
-            parts.append(choices._replace(weights=choices.weights / _paired(choices) * family.weight))
+            parts.append(choices._replace(weights=choices.weights / _paired(choices).clamp(min=1) * family.weight))
     choices = Choices.joined(parts)
     choices.inputs[:, LEFT_TO_THE_RUN] = 0
     return choices._replace(weights=choices.weights / _paired(choices) / 2)
@@ -86,7 +93,8 @@ def train(folder: Path, generation: int, without: str = "") -> None:
         (batch.surprise(scorer(batch.inputs, columns)) + PENALTY * size).backward()
         optimizer.step()
         scorer.keep_monotone()
-    scorer.save(folder / (f"without-{without}.safetensors" if without else f"{generation}.safetensors"))
+    path = folder.parent / f"without-{without}.safetensors" if without else folder / f"{generation}.safetensors"
+    scorer.save(path, within=folder.name == "within")
 
 
 @torch.no_grad()
@@ -108,17 +116,22 @@ def _some_choosers(choices: Choices, chances: torch.Tensor) -> Choices:
     return Choices(choices.inputs[rows].float(), choices.offsets[rows], chooser, choices.right[rows], weights)
 
 
+def train_all(folder: Path, pool: ProcessPoolExecutor) -> None:
+    for generation in range(GENERATIONS[folder.name]):
+        if not (folder / f"{generation}.safetensors").exists():
+            record_generation(folder, generation, pool)
+            train(folder, generation)
+            print(f"Generation {generation} of {folder.name} is trained.", flush=True)
+    within = folder.name == "within"
+    Scorer.load(folder / f"{generation}.safetensors", within=within).save(SHIPPED, within=within)
+    real = [name for name in FAMILIES[folder.name] if name not in ("invented", "coincidences")]
+    list(pool.map(partial(train, folder, generation), real))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
     encode_names()
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for generation in range(GENERATIONS):
-            if not (folder / f"{generation}.safetensors").exists():
-                record_generation(folder, generation, pool)
-                train(folder, generation)
-                print(f"Generation {generation} is trained.", flush=True)
-        Scorer.load(folder / f"{generation}.safetensors").save(SHIPPED)
-        real = [name for name in FAMILIES if name not in ("invented", "coincidences")]
-        list(pool.map(partial(train, folder, generation), real))
+        for weights in GENERATIONS:
+            train_all(parser.parse_args().folder / weights, pool)

@@ -24,31 +24,31 @@ class Family(NamedTuple):
     tasks: list[tuple[str, tuple[str, ...]]]
 
 
-def _plain(*tasks: str) -> list[tuple[str, tuple[str, ...]]]:
+def plain(*tasks: str) -> list[tuple[str, tuple[str, ...]]]:
     return [(task, ()) for task in tasks]
 
 
 FAMILIES = {
-    "artists": Family(66, 30, 1.5, _plain("artists")),
-    "places": Family(63, 15, 1, _plain("airports", "airports", "plants")),
-    "products": Family(63, 15, 1, _plain("abt-buy", "abt-buy", "amazon-google")),
-    "papers": Family(42, 10, 1, _plain("dblp-acm")),
-    "people": Family(32, 0, 1, _plain("febrl4-hard")),
-    "music": Family(42, 10, 1, _plain("musicbrainz-2-5")),
-    "thesauri": Family(32, 0, 1, _plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
-    "congress": Family(20, 0, 0.4, [*_plain("congress", "congress"), ("congress", NO_TEXT)]),
-    "countries": Family(280, 200, 4, [*_plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
+    "artists": Family(66, 30, 1.5, plain("artists")),
+    "places": Family(63, 15, 1, plain("airports", "airports", "plants")),
+    "products": Family(63, 15, 1, plain("abt-buy", "abt-buy", "amazon-google")),
+    "papers": Family(42, 10, 1, plain("dblp-acm")),
+    "people": Family(32, 0, 1, plain("febrl4-hard")),
+    "music": Family(42, 10, 1, plain("musicbrainz-2-5")),
+    "thesauri": Family(32, 0, 1, plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
+    "congress": Family(20, 0, 0.4, [*plain("congress", "congress"), ("congress", NO_TEXT)]),
+    "countries": Family(280, 200, 4, [*plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
     "emoji": Family(16, 0, 0.25, [("emoji", ()), ("emoji", NO_TEXT)]),
-    "catalogues": Family(18, 0, 0.6, _plain("restaurants", "doremus-ht", "doremus-4het")),
+    "catalogues": Family(18, 0, 0.6, plain("restaurants", "doremus-ht", "doremus-4het")),
     "encyclopedias": Family(
         48,
         0,
         1.5,
-        _plain("dbp15k-zh-en", "dbp15k-fr-en", "low-overlap", "ga16k")
+        plain("dbp15k-zh-en", "dbp15k-fr-en", "low-overlap", "ga16k")
         + [(task, NO_NAMES) for task in ("dbp15k-zh-en", "srprs-en-fr", "openea-d-w-v1", "db15k-fb15k")],
     ),
-    "coincidences": Family(200, 0, 2, _plain("coincidences")),
-    "invented": Family(160, 0, 2.5, _plain("invented")),
+    "coincidences": Family(200, 0, 2, plain("coincidences")),
+    "invented": Family(160, 0, 2.5, plain("invented")),
 }
 PICTURED = ("congress", "countries", "emoji")
 TRANSLATED = ("countries", "emoji", "encyclopedias", "thesauri")
@@ -62,19 +62,19 @@ def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...
     jobs, tiny, _, tasks = FAMILIES[family]
     lap, (task, without) = number // len(tasks), tasks[number % len(tasks)]
     if without or task == "ga16k":
-        size = _size(300, 1500, dice)
+        size = log_uniform(300, 1500, dice)
         return cut(task, (size, size), dice.choice([0.5, 0.8, 0.9, 1]), dice), without, dice
     return _with_text(task, lap, number >= jobs - tiny, dice), without, dice
 
 
 def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
     most = 150 if task in ("invented", "countries", "example") else 700
-    size = _size(3, most, dice)
+    size = log_uniform(3, most, dice)
     sizes, overlap = (size, min(size * dice.choice([1, 1, 1, 3, 10, 100]), 4 * most)), dice.choice(_OVERLAPS)
     if task == "invented":
         return invent(sizes, max(overlap, dice.choice([0, 0.7, 0.9])), dice)
     if task == "coincidences":
-        size = _size(6, 400, dice)
+        size = log_uniform(6, 400, dice)
         return coincide((size, size * dice.choice([1, 1, 4])), dice.choice([0, 0.1, overlap]), dice)
     if task == "low-overlap" and lap < 3:
         return whole(task if lap == 1 else "no-overlap")
@@ -94,5 +94,5 @@ def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
     return thinned(job, dice) if dice.random() < 0.25 else job
 
 
-def _size(least: int, most: int, dice: random.Random) -> int:
+def log_uniform(least: int, most: int, dice: random.Random) -> int:
     return round(math.exp(dice.uniform(math.log(least), math.log(most))))

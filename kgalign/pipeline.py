@@ -3,30 +3,24 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-
-import numpy as np
+from functools import partial
 
 from kgalign.alignment import Alignment, Candidates
 from kgalign.checkpoints import Checkpoints, NoCheckpoints
-from kgalign.compare.text import is_null
-from kgalign.features.duplicates import find_duplicates, merge_duplicates
-from kgalign.features.modalities import gather
+from kgalign.errors import InputError
 from kgalign.footprint import check_room
-from kgalign.graph import Graph, Ints, Mask
-from kgalign.known import IriPair, Known, described, resolve, with_earlier
-from kgalign.meaformer.learner import Learner
-from kgalign.numerics.devices import borrowed, choose_device, seed_torch
-from kgalign.numerics.pairs import best_per_group
-from kgalign.numerics.rows import among, places_in_runs
+from kgalign.graph import Graph
+from kgalign.known import IriPair, Known, resolve, with_earlier
+from kgalign.known_within import known_within
+from kgalign.numerics.devices import borrowed, choose_device
 from kgalign.numerics.spreading import Spread, on_threads
+from kgalign.preparation import prepare
 from kgalign.progress import Progress, silent
+from kgalign.resolve.candidates import best_candidates, candidates_within
 from kgalign.resolve.collective import match_collectively
-from kgalign.resolve.constraint import OneToOne
-from kgalign.resolve.problem import Outcome, Problem
+from kgalign.resolve.near_duplicates import with_near_duplicates
 from kgalign.resolve.published import match_as_published
 from kgalign.settings import Settings
-
-CANDIDATES = 10
 
 
 def align(
@@ -55,26 +49,65 @@ def align(
     Raises:
         InputError: The seeds, a model or the device cannot be used, or the job does not fit in memory.
     """
-    settings = settings or Settings()
-    device = choose_device(settings.device)
-    check_room((left, right), settings, device)
     known = resolve(left, right, seeds, forbidden)
     if previous is not None:
         known = with_earlier(known, previous, (left, right))
+    return _run((left, right), known, previous, settings or Settings(), progress, checkpoints, map)
+
+
+def align_within(
+    graph: Graph,
+    *,
+    seeds: Iterable[IriPair] | None = None,
+    forbidden: Iterable[IriPair] = (),
+    previous: Alignment | None = None,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+    checkpoints: Checkpoints | None = None,
+    map: Spread | None = None,
+) -> Alignment:
+    """Judge the pairs of one graph's entities, as the first half of finding its duplicates. See `align`.
+
+    An entity may have any number of partners and seeds, and each candidate is listed from both of its ends.
+    """
+    settings = settings or Settings()
+    if not settings.collective:
+        raise InputError("The paper's method only aligns two graphs. Use the default preset to find duplicates.")
+    known = known_within(graph, seeds, forbidden, previous)
+    return _run((graph, graph), known, previous, settings, progress, checkpoints, map, within=True)
+
+
+def _run(
+    graphs: tuple[Graph, Graph],
+    known: Known,
+    previous: Alignment | None,
+    settings: Settings,
+    progress: Progress,
+    checkpoints: Checkpoints | None,
+    spread: Spread | None,
+    *,
+    within: bool = False,
+) -> Alignment:
+    device = choose_device(settings.device)
+    check_room(graphs, settings, device)
     with borrowed(device):
         start = time.perf_counter()
-        problem = prepare((left, right), known, settings, progress, checkpoints or NoCheckpoints(), map or on_threads)
+        checkpoints, spread = checkpoints or NoCheckpoints(), spread or on_threads
+        problem = prepare(graphs, known, settings, progress, checkpoints, spread, within=within)
         prepared, learner = time.perf_counter(), problem.learner
         outcome = match_collectively(problem, previous) if settings.collective else match_as_published(problem)
+        known = problem.known.after_doubting(outcome.doubted)
+        shared, problem = problem.known.anchors, replace(problem, known=known)
+        if settings.collective and not within:
+            problem, outcome = with_near_duplicates(problem, outcome, partial(_duplicates_in, settings=settings))
         matching = time.perf_counter() - prepared - learner.seconds
 
-    known = known.after_doubting(outcome.doubted)
     model = learner.model if learner.taught else None
     return Alignment(
-        left=left,
-        right=right,
+        left=graphs[0],
+        right=graphs[1],
         settings=settings,
-        candidates=_best_candidates(replace(problem, known=known), outcome, problem.known.anchors),
+        candidates=candidates_within(problem, outcome) if within else best_candidates(problem, outcome, shared),
         seeds=known.seeds,
         anchors=known.anchors,
         forbidden=known.forbidden,
@@ -92,60 +125,8 @@ def align(
     )
 
 
-def prepare(
-    graphs: tuple[Graph, Graph],
-    known: Known,
-    settings: Settings,
-    progress: Progress,
-    checkpoints: Checkpoints,
-    spread: Spread,
-) -> Problem:
-    """Everything that comes before matching: features, duplicates and an untrained MEAformer."""
-    device = choose_device(settings.device)
-    left, right = (_usable(graph, settings) for graph in graphs)
-    modalities = gather(left, right, settings, progress, spread)
-    fixed = np.concatenate([known.seeds, known.anchors, known.mentions])
-    duplicates = find_duplicates(left, fixed[:, 0], settings), find_duplicates(right, fixed[:, 1], settings)
-    merged = merge_duplicates(left, duplicates[0]), merge_duplicates(right, duplicates[1])
-    matchable = (
-        _matchable(graphs[0], duplicates[0], known.mentions[:, 0]),
-        _matchable(graphs[1], duplicates[1], known.mentions[:, 1]),
-    )
-    seed_torch(device, settings.random_seed)
-    learner = Learner(modalities, matchable, settings, device, progress, checkpoints)
-    search = spread if device.type == "cpu" else on_threads  # vectors on a card are searched there
-    constraint = OneToOne(matchable, (left.linkable, right.linkable), known.forbidden)
-    return Problem(
-        merged, modalities, known, duplicates, matchable, constraint, learner, settings, device, progress, search
-    )
-
-
-def _usable(graph: Graph, settings: Settings) -> Graph:
-    """Without null markers such as "N/A", and without edges if the settings say so."""
-    null = np.array([is_null(literal.text) for literal in graph.literals], bool)
-    return replace(
-        graph,
-        names=graph.names[~null[graph.names[:, 2]]],
-        attributes=graph.attributes[~null[graph.attributes[:, 2]]],
-        edges=graph.edges[:0] if "graph" in settings.without else graph.edges,
-    )
-
-
-def _matchable(graph: Graph, duplicates: Ints, shared: Ints) -> Mask:
-    """The nodes that have an IRI and stand for themselves, and not for a node that the other graph describes."""
-    matchable = np.arange(len(graph)) < len(graph.index)
-    matchable[duplicates[:, 0]] = matchable[shared[~described(graph)[shared]]] = False
-    return matchable
-
-
-def _best_candidates(problem: Problem, outcome: Outcome, shared: Ints) -> Candidates:
-    """The best few pairs for each left entity, among the entities that still need a link."""
-    open_nodes = problem.outside(np.concatenate([problem.known.seeds, problem.known.anchors]))
-    left, right = (nodes & graph.linkable for nodes, graph in zip(open_nodes, problem.graphs, strict=True))
-    reused = outcome.pairs.among(outcome.doubted[among(outcome.doubted, shared)])  # an IRI cannot be linked to itself
-    wanted = np.flatnonzero(left[outcome.pairs.left] & right[outcome.pairs.right] & ~reused)
-    best = wanted[best_per_group(outcome.pairs.left[wanted], outcome.confidence[wanted], CANDIDATES)]
-    features = {name: values[best] for name, values in outcome.features.items()}
-    ranks = places_in_runs(outcome.pairs.left[best])
-    # Equal confidences are told apart in their last digits, so that sorting by them keeps this order.
-    return Candidates(outcome.pairs.table[best], outcome.confidence[best] * (1 - 1e-12 * ranks), features)
+def _duplicates_in(graph: Graph, settings: Settings) -> Candidates:
+    """A quick look for duplicates, without pretrained models or MEAformer."""
+    without = (*settings.without, "image")
+    quick = Settings(without=without, name_model="", epochs=0, rounds=2, device=settings.device, scorer=settings.scorer)
+    return align_within(graph, settings=quick).candidates

@@ -48,6 +48,11 @@ class Belief:
         """Without the pairs below `floor`."""
         return Belief(entries(self.matrix, self.matrix.data >= floor))
 
+    @property
+    def targets(self) -> "Belief":
+        """Which nodes count as the same at the far end of an edge."""
+        return self
+
     @cached_property
     def maturity(self) -> float:
         """How far what is learned from all links together counts. From a handful, whatever is left over looks alike."""
@@ -78,3 +83,12 @@ class Belief:
             sampled_product(adjacency[0], left, self.transposed, pairs.pattern),
             sampled_product(self.matrix, right, adjacency[1], pairs.pattern),
         )
+
+
+class BeliefWithin(Belief):
+    """The duplicates within one graph."""
+
+    @cached_property
+    def targets(self) -> Belief:
+        """Each node is also the same as itself, though nothing can be learned from that."""
+        return Belief(self.matrix + identity(self.matrix.shape[0]))

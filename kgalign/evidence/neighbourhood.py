@@ -35,7 +35,7 @@ class Neighbourhood:
         self.labels = 2 * random.integers(2, size=(_LABEL_PARTS, left.nodes, _PART_WIDTH), dtype=np.int8) - 1
 
     def fit(self, belief: Belief) -> "NeighbourEvidence":
-        return NeighbourEvidence(self, belief)
+        return NeighbourEvidence(self, belief.targets)
 
     def weighted(self, power: int) -> list[Layers]:
         """Each graph's adjacency: as it is, and with neighbours that count for less the more edges they have."""

@@ -52,7 +52,7 @@ class FactEvidence:
         if facts.keys:
             targets, masses = identity(facts.keys), [np.ones(facts.keys, np.float32)] * 2
         else:
-            targets, masses = belief.matrix, list(belief.masses)
+            targets, masses = belief.targets.matrix, list(belief.targets.masses)
         self.relations = Pairs.of(left.uses.T.tocsr() @ (targets @ right.uses))
         self.comparable = left.comparable(masses[0]), right.comparable(masses[1])
         self.support = self.relations.sample(self.comparable[0].T.tocsr() @ (belief.matched @ self.comparable[1]))

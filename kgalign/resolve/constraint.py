@@ -1,14 +1,21 @@
 """Which pairs may be links together, and what that does to their probabilities."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
+from kgalign.evidence.belief import Belief
 from kgalign.graph import Ints, Mask
 from kgalign.numerics.compiling import kernel
-from kgalign.numerics.pairs import Doubles, Pairs
+from kgalign.numerics.pairs import Doubles, Pairs, best_per_group
+from kgalign.resolve.agreement import disagreeing
 
+_KEPT = 0.003
+"""A less likely pair is a candidate in the next round only if some evidence proposes it again."""
 _SWEEPS = 20
 _MAX_SCORE = 25.0
 """Scores are squeezed below this, so that a row's sum still holds its small terms."""
@@ -23,33 +30,77 @@ class Assignment(NamedTuple):
     free: tuple[Doubles, Doubles]
 
 
-class Constraint(Protocol):
-    def allows(self, pairs: Pairs) -> Mask:
-        """Which pairs can be links at all."""
-
-    def assign(self, pairs: Pairs, scores: Doubles) -> Assignment:
-        """From each pair's log-odds on its own merits, its probability among the others."""
-
-
 @dataclass(frozen=True)
-class OneToOne:
-    """Each node has at most one partner.
-
-    Nodes whose links are not wanted, such as classes, are matched too, as evidence for the others. They are matched
+class Constraint(ABC):
+    """Nodes whose links are not wanted, such as classes, are matched too, as evidence for the others. They are matched
     among themselves, so that they take no partner from a `linkable` one.
+
+    Attributes:
+        keys: See `agreement_keys`.
     """
 
     matchable: tuple[Mask, Mask]
     linkable: tuple[Mask, Mask]
     forbidden: Ints
+    keys: Sequence[Ints] = ()
+    within: ClassVar[bool]
+    """Whether both sides are one graph. A pair then has its lower node on the left."""
 
     def allows(self, pairs: Pairs) -> Mask:
+        """Which pairs can be links at all."""
         alike = self.linkable[0][pairs.left] == self.linkable[1][pairs.right]
         allowed: Mask = self.matchable[0][pairs.left] & self.matchable[1][pairs.right] & alike
-        return allowed & ~pairs.among(self.forbidden)
+        return allowed & ~pairs.among(self.forbidden) & ~self.disagree(pairs)
+
+    def disagree(self, pairs: Pairs) -> Mask:
+        """Which pairs differ where they must agree."""
+        if not self.keys:
+            return np.zeros(len(pairs), bool)
+        return disagreeing(pairs.table + np.array([0, 0 if self.within else pairs.shape[0]]), self.keys)
+
+    @abstractmethod
+    def assign(self, pairs: Pairs, scores: Doubles) -> Assignment:
+        """From each pair's log-odds on its own merits, its probability among the others."""
+
+    @abstractmethod
+    def belief(self, pairs: Pairs, confidence: Doubles) -> Belief:
+        """The pairs that evidence should rest on."""
+
+
+class OneToOne(Constraint):
+    """Each node has at most one partner in the other graph."""
+
+    within = False
 
     def assign(self, pairs: Pairs, scores: Doubles) -> Assignment:
         return assign(pairs, scores)
+
+    def belief(self, pairs: Pairs, confidence: Doubles) -> Belief:
+        likely = confidence > _KEPT
+        return Belief.of(pairs[likely].table, confidence[likely], pairs.shape)
+
+
+class Duplicates(Constraint):
+    """A node may have any number of partners in its own graph. `clustering.cluster` makes the pairs consistent."""
+
+    within = True
+
+    def allows(self, pairs: Pairs) -> Mask:
+        return super().allows(pairs) & (pairs.left < pairs.right)
+
+    def assign(self, pairs: Pairs, scores: Doubles) -> Assignment:
+        free = np.ones(len(pairs))
+        return Assignment(expit(scores), (free, free))
+
+    def belief(self, pairs: Pairs, confidence: Doubles) -> Belief:
+        """Each node with one of its likeliest partners, so that a cluster counts by its members, not by its pairs."""
+        likely = np.flatnonzero(confidence > _KEPT)
+        # The same pair wins in every round, though not for being the easiest.
+        preference = confidence[likely] + 0.1 * np.sin(pairs.left[likely] * 12.9898 + pairs.right[likely] * 78.233)
+        ends = np.concatenate([side[likely] for side in pairs.sides])
+        chosen = np.unique(np.tile(likely, 2)[best_per_group(ends, np.tile(preference, 2), 1)])
+        one_way = Belief.of(pairs[chosen].table, confidence[chosen], pairs.shape)
+        return Belief(one_way.matrix + one_way.transposed)
 
 
 def assign(pairs: Pairs, scores: Doubles) -> Assignment:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from kgalign.alignment import no_pairs
-from kgalign.evidence.belief import SURE
 from kgalign.graph import Ints, Mask
 from kgalign.known import Known
 from kgalign.numerics.pairs import Doubles, Pairs, touching
@@ -56,8 +55,8 @@ class Given:
         """The scores, with the trusted links made all but certain."""
         return np.where(pairs.among(self.trusted), np.maximum(scores, 0) + _BONUS, scores)
 
-    def reviewed(self, pairs: Pairs, unfavoured: Doubles, unlike: Mask) -> "Given":
-        """Doubts each link that the evidence rejects, if an end has a sure other partner or the two are `unlike`.
+    def reviewed(self, pairs: Pairs, unfavoured: Doubles, rivals: Ints, unlike: Mask) -> "Given":
+        """Doubts each link that the evidence rejects, if an end is in one of the sure `rivals` or the two are `unlike`.
 
         Rejecting a held-out seed may as well be the run's own mistake, which it must learn from. So these are doubted
         only if the fixed links, which shape their surroundings, are rejected about as often.
@@ -65,7 +64,7 @@ class Given:
         links = self.links
         places = pairs.find(links)
         rejected = np.append(unfavoured, 0)[places] < _REJECTED
-        rejected &= touching(links, pairs[unfavoured > SURE].table) | np.append(unlike, False)[places]
+        rejected &= touching(links, rivals) | np.append(unlike, False)[places]
         of_fixed, of_held_out = np.split(rejected, [len(self.fixed)])
         if len(of_held_out) and of_held_out.mean() > 2 * of_fixed.mean():
             of_held_out[:] = False

@@ -18,6 +18,12 @@ _FREE_SETTINGS = ("threshold", "many", "device", "memory_limit", "random_seed")
 
 def resumed(state: State, previous: Alignment, problem: Problem) -> State:
     """The state after a first round, with the earlier run's likely pairs and, if that still fits, its scorer."""
+    as_before = replace(problem.settings, **{name: getattr(previous.settings, name) for name in _FREE_SETTINGS})
+    scorer = state.scorer.restored(previous.fitted) if as_before == previous.settings else state.scorer
+    state = replace(state, scorer=scorer, adapting=not scorer.correction)
+    if problem.constraint.within:  # no pair competes with another, so the first round has found them all again
+        return state
+
     likely = previous.candidates.confidence > MATCHED
     pairs = renumbered(previous.candidates.pairs[likely], previous.graphs, problem.graphs)
     kept = (pairs >= 0).all(1) & ~touching(pairs, state.given.links)
@@ -28,8 +34,4 @@ def resumed(state: State, previous: Alignment, problem: Problem) -> State:
     own = np.stack(found.coords, 1).astype(np.int64)
     new = ~touching(own, pairs[kept])
     latest = Belief(earlier.matrix + Belief.of(own[new], found.data[new], problem.shape).matrix)
-    as_before = replace(problem.settings, **{name: getattr(previous.settings, name) for name in _FREE_SETTINGS})
-    scorer = state.scorer.restored(previous.fitted) if as_before == previous.settings else state.scorer
-    return replace(
-        state, latest=latest, belief=latest.at_least(state.floor), scorer=scorer, adapting=not scorer.correction
-    )
+    return replace(state, latest=latest, belief=latest.at_least(state.floor))

@@ -43,7 +43,7 @@ class Problem:
 
     @property
     def scorer(self) -> Scorer:
-        return Scorer.load(self.settings.scorer or SHIPPED).to(self.device)
+        return Scorer.load(self.settings.scorer or SHIPPED, within=self.constraint.within).to(self.device)
 
     @cached_property
     def kinds(self) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """One round of matching: evidence, candidates, scores and probabilities, given what the last round believed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.alignment import Correspondence, no_pairs
-from kgalign.evidence.belief import SURE, Belief
+from kgalign.evidence.belief import SURE, Belief, BeliefWithin
 from kgalign.evidence.gathering import gather_sources
 from kgalign.evidence.shared_facts import FactEvidence
 from kgalign.evidence.source import Described, Evidence, Source
@@ -26,8 +26,6 @@ from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES
 from kgalign.scoring.scorer import Scorer
 
-_KEPT = 0.003
-"""A less likely pair is a candidate in the next round only if some evidence proposes it again."""
 _FLOOR = 0.07
 """The belief that a pair needs in order to count as evidence for others."""
 _FIRST_FLOOR = 0.75
@@ -98,7 +96,11 @@ class Rounds:
     def blank(self) -> State:
         """The state in which nothing is believed."""
         nothing = Belief.of(no_pairs(), 1, self.problem.shape)
-        given = Given.of(self.problem.known, self.problem.settings.held_out, self.random)
+        known = self.problem.known
+        if self.constraint.within:  # a held-out seed does not show that an entity's other partners are wrong
+            given = Given(known.seeds, no_pairs())
+        else:
+            given = Given.of(known, self.problem.settings.held_out, self.random)
         overlap = Overlap.of(nothing.masses, [mass > 0 for mass in nothing.masses], self.problem.kinds)
         return State(nothing, nothing, given, overlap, Adapted(self.shipped), no_pairs())
 
@@ -110,7 +112,7 @@ class Rounds:
         pairs, (shipped, _) = inputs.pairs, state.scorer.scores(inputs, hidden)
         for _ in range(_OVERLAP_STEPS):
             confidence = self.constraint.assign(pairs, shipped + state.overlap.prior(pairs)).confidence
-            state = replace(state, overlap=self._overlap(state, _belief(pairs, confidence)))
+            state = replace(state, overlap=self._overlap(state, self.constraint.belief(pairs, confidence)))
         scores = shipped + state.overlap.prior(pairs)
         state = self._reviewed(state, inputs, scores)
         state, assignment = self._moved(state, pairs, scores, scores)
@@ -120,7 +122,11 @@ class Rounds:
 
     def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
         """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
-        examples = self._examples(state) if learn and state.adapting and state.scorer.can_learn else None
+        examples = (
+            self._examples(state)
+            if learn and state.adapting and state.scorer.can_learn and not self.constraint.within
+            else None
+        )
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
@@ -145,15 +151,10 @@ class Rounds:
         self, state: State, sources: Sequence[Source], examples: Ints | None = None
     ) -> tuple[Inputs, list[Correspondence]]:
         """The candidates with their features. See `Shortlists.table` for why `examples` get more of them."""
-        evidence = list(on_threads(lambda source: source.fit(state.belief), sources))
+        belief = BeliefWithin(state.belief.matrix) if self.constraint.within else state.belief
+        evidence = list(on_threads(lambda source: source.fit(belief), sources))
         learned = [found for each in evidence if isinstance(each, FactEvidence) for found in each.correspondences()]
-        left, right = (mass < SURE for mass in state.latest.masses)
-        if examples is not None:
-            left[examples[:, 0]] = right[examples[:, 1]] = True
-        proposed = (lists.table((left, right)) for each in evidence if (lists := each.propose()))
-        kept = [state.given.fixed, state.latest.above(0), state.belief.above(0)]
-        pairs = Pairs.union(chain(kept, proposed), self.problem.shape)
-        pairs = pairs[self.constraint.allows(pairs) | pairs.among(state.given.links)]
+        pairs = self._candidates(state, evidence, examples)
 
         def described(each: Evidence) -> Described:
             return each.describe(pairs)
@@ -166,7 +167,20 @@ class Rounds:
         # Popped, so that each is let go once it has spoken: they are the largest things that a round holds.
         for found in on_threads(described, (evidence.pop() for _ in range(len(evidence) if len(pairs) else 0))):
             features |= found
-        return Inputs(pairs, features, pairs.sample(state.belief.matrix)), learned
+        return Inputs(pairs, features, pairs.sample(belief.matrix), within=self.constraint.within), learned
+
+    def _candidates(self, state: State, evidence: Sequence[Evidence], examples: Ints | None) -> Pairs:
+        left, right = (mass < SURE for mass in state.latest.masses)
+        if examples is not None:
+            left[examples[:, 0]] = right[examples[:, 1]] = True
+        free = None if self.constraint.within else (left, right)
+        proposed = (lists.table(free) for each in evidence if (lists := each.propose()))
+        tables: Iterable[Ints] = chain([state.given.fixed, state.latest.above(0), state.belief.above(0)], proposed)
+        if self.constraint.within:
+            likely = state.belief.matched  # two partners of one node must be compared with each other
+            tables = (np.sort(table, 1) for table in chain(tables, [Belief(likely @ likely).above(0)]))
+        pairs = Pairs.union(tables, self.problem.shape)
+        return pairs[self.constraint.allows(pairs) | pairs.among(state.given.links)]
 
     def assign(self, state: State, pairs: Pairs, scores: Doubles) -> Assignment:
         return self.constraint.assign(pairs, state.given.favour(pairs, state.calibration.scaled(scores)))
@@ -174,7 +188,7 @@ class Rounds:
     def _moved(self, state: State, pairs: Pairs, scores: Doubles, unadapted: Doubles) -> tuple[State, Assignment]:
         """The state that these scores lead to. The correction is supported only by what is sure without it too."""
         assignment = self.assign(state, pairs, scores)
-        latest = _belief(pairs, assignment.confidence)
+        latest = self.constraint.belief(pairs, assignment.confidence)
         if state.tentative:  # nothing is sure at first, so the run must learn from what is likely
             found = assignment.confidence[~pairs.among(state.given.links)].sum()
         else:
@@ -196,7 +210,9 @@ class Rounds:
             return state
         comparable = sum(inputs.features.get(name, 0) for name in ("spelling known", "fields compared")) > 0
         unfavoured = self.constraint.assign(inputs.pairs, scores).confidence
-        return replace(state, given=state.given.reviewed(inputs.pairs, unfavoured, comparable & (scores < _UNLIKE)))
+        rivals = no_pairs() if self.constraint.within else inputs.pairs[unfavoured > SURE].table
+        unlike = comparable & (scores < _UNLIKE)
+        return replace(state, given=state.given.reviewed(inputs.pairs, unfavoured, rivals, unlike))
 
     def _overlap(self, state: State, latest: Belief) -> Overlap:
         """Only the open nodes that could have been matched by now have a say.
@@ -225,8 +241,3 @@ class Rounds:
         hidden[:, FAMILIES.index("MEAformer")] = touching(drawn, state.taught)
         pairs = np.concatenate([checks, drawn])
         return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
-
-
-def _belief(pairs: Pairs, confidence: Doubles) -> Belief:
-    likely = confidence > _KEPT
-    return Belief.of(pairs[likely].table, confidence[likely], pairs.shape)

@@ -20,9 +20,9 @@ _BLOCK = 10_000
 class Inputs:
     """Some of `schema.INPUTS`: those that the `features` give. `columns` are their places there."""
 
-    def __init__(self, pairs: Pairs, features: Mapping[str, Floats], belief: Floats) -> None:
-        """`belief` is each pair's probability so far."""
-        self.pairs = pairs
+    def __init__(self, pairs: Pairs, features: Mapping[str, Floats], belief: Floats, *, within: bool = False) -> None:
+        """`belief` is each pair's probability so far. `within` one graph, a node has rivals on either side."""
+        self.pairs, self.within = pairs, within
         self.features = {
             name: np.ascontiguousarray(features[name], np.float32) for name in sorted(features, key=_order)
         }
@@ -71,6 +71,10 @@ class Inputs:
         return torch.from_numpy(out).T
 
     def _two_best(self, name: str) -> list[Floats]:
+        if self.within:
+            return [
+                two_best(np.tile(self.features[name], 2), np.concatenate(self.pairs.sides), self.pairs.shape[0])
+            ] * 2
         return [two_best(self.features[name], *side) for side in zip(self.pairs.sides, self.pairs.shape, strict=True)]
 
     def _share_below(self, name: str, belief: Floats) -> Floats:

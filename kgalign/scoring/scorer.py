@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from kgalign.errors import InputError
@@ -13,6 +13,7 @@ from kgalign.scoring.schema import CONTRADICTIONS, INPUTS
 
 SHIPPED = Path(__file__).with_name("scorer.safetensors")
 _HIDDEN = 64
+_WITHIN = "within."
 _VOIDED = -5.0
 """The highest score of a pair whose contradictions void all that speaks for it."""
 
@@ -55,19 +56,26 @@ class Scorer(nn.Module):
         self.inner.mul_(self.inner * self.directions[:, None] >= 0)
         self.outer.clamp_(min=0)
 
-    def save(self, path: Path) -> None:
-        save_file(self.state_dict(), path, {"inputs": json.dumps(list(INPUTS))})
+    def save(self, path: Path, *, within: bool = False) -> None:
+        """A file holds two sets of weights. The other one is kept."""
+        weights = load(path.read_bytes()) if path.exists() else {}
+        weights |= self.state_dict(prefix=_WITHIN if within else "")
+        save_file(weights, path, {"inputs": json.dumps(list(INPUTS))})
 
     @classmethod
-    def load(cls, path: str | Path = SHIPPED) -> "Scorer":
-        """Refuses weights that were trained on other inputs."""
-        scorer = cls()
+    def load(cls, path: str | Path = SHIPPED, *, within: bool = False) -> "Scorer":
+        """Refuses weights that were trained on other inputs.
+
+        Pairs `within` one graph have weights of their own: its records are all alike in form, and a rival that is as
+        good may be one more duplicate.
+        """
+        scorer, prefix = cls(), _WITHIN if within else ""
         try:
             with safe_open(path, "pt") as file:
                 inputs = json.loads((file.metadata() or {}).get("inputs", "[]"))
                 if inputs != list(INPUTS):
                     raise InputError(f"The scorer {path} was trained on other features than this release has.")
-                scorer.load_state_dict({name: file.get_tensor(name) for name in scorer.state_dict()})
+                scorer.load_state_dict({name: file.get_tensor(prefix + name) for name in scorer.state_dict()})
         except (OSError, SafetensorError) as error:
             raise InputError(f"Cannot read the scorer {path}: {error}.") from error
         return scorer

@@ -50,7 +50,7 @@ def _suspects(problem: Problem, outcome: Outcome, side: int) -> Mask:
     entities = problem.matchable[side] & graph.linkable
     if problem.settings.many:
         return entities
-    likeness = np.maximum(*(outcome.features.get(name, 0) for name in ("value overlap", "spelling")))
+    likeness = np.maximum(outcome.features.get("value overlap", 0), outcome.features.get("spelling", 0))
     rivals = pairs[(outcome.confidence > _RIVAL) & (likeness > _ALIKE)]
     contested = np.bincount(rivals.sides[1 - side], minlength=pairs.shape[1 - side]) > 1
     return entities & np.isin(np.arange(len(graph)), rivals.sides[side][contested[rivals.sides[1 - side]]])
@@ -127,6 +127,6 @@ def _pooled(outcome: Outcome, stand_ins: list[Ints], groups: list[Clusters]) -> 
 def _likeliest_member(pooled: Ints, nodes: Ints, shares: Doubles) -> Doubles:
     """For each pair of groups, the highest chance that one member has its partner anywhere in the other group."""
     codes, member = np.unique(pair_codes(np.c_[pooled, nodes]), return_inverse=True)
-    chances = np.bincount(member, shares)
+    chances = np.bincount(member, shares).astype(np.float64)
     highest: Doubles = chances[best_per_group(codes >> 32, chances, 1)]
     return highest

@@ -108,16 +108,16 @@ def _choices(problem: Problem, state: State, scored: Scored, gold, judged, rando
 
 
 def _verdicts(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> Choices:
-    """Within one graph no pair rules out another, so each is a choice of its own."""
+    """`_choices` for the pairs within one graph."""
     pairs = scored.inputs.pairs
     right, known = pairs.among(gold), judged[0][pairs.left] | judged[1][pairs.right]
     stakes = known * (0.003 + 0.05 * right + np.abs(scored.assignment.confidence - right) ** 0.5)
     chances = np.minimum(VERDICTS * stakes / max(stakes.sum(), 1e-9), 1)
     drawn = np.flatnonzero(random.random(len(pairs)) < chances)
     weights = 1 / chances[drawn] / (right.sum() + 5 + judged[0].sum() / 30) ** 0.75
-    offsets = state.overlap.prior(pairs)[drawn]
-    rest = offsets.astype(np.float32), np.arange(len(drawn)), right[drawn], weights.astype(np.float32)
-    return Choices(_shown(scored.inputs, drawn, random), *map(torch.from_numpy, rest))
+    return Choices.of_pairs(
+        _shown(scored.inputs, drawn, random), state.overlap.prior(pairs)[drawn], right[drawn], weights
+    )
 
 
 def _shown(inputs: Inputs, rows, random: np.random.Generator) -> torch.Tensor:

@@ -4,11 +4,6 @@ Clusters are merged best first. The affinity of two is about the mean log-odds o
 link cannot fuse two clusters whose other members plainly differ, and a third member can settle a doubtful pair.
 """
 
-import heapq
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +12,13 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
 
-from kgalign.alignment import no_pairs
 from kgalign.graph import Ints
-from kgalign.numerics.rows import pair_codes
+from kgalign.numerics.rows import first_rows, pair_codes
+from kgalign.resolve.rules import Partition, Rules
 
+__all__ = ["Clusters", "Rules", "cluster"]
+
+Doubles = NDArray[np.float64]
 _SUREST = 0.9999
 """No pair counts as surer than this, for or against."""
 _UNLISTED = -4.0
@@ -31,31 +29,14 @@ _REDUNDANCY = 0.8
 """The pairs between two clusters mostly repeat each other: n of them weigh as n ** (1 - this) would."""
 
 
-class Rules(NamedTuple):
-    """What holds whatever the evidence says. `apart` and `keys` outrank the rest.
-
-    Attributes:
-        together: (n, 2) the pairs that are known to be one thing.
-        apart: (n, 2) those that are never in one cluster.
-        sources: (nodes,) if given, a cluster has one member from a source, or one group of `duplicates`.
-        keys: (n, 2) tables of node and value. Any two members that have values in a table have one in common.
-    """
-
-    together: Ints = no_pairs()
-    apart: Ints = no_pairs()
-    sources: Ints | None = None
-    duplicates: Ints = no_pairs()
-    keys: Sequence[Ints] = ()
-
-
 class Clusters(NamedTuple):
     """For each node: the lowest node of its cluster, and the probability that it belongs there, or 1 if alone."""
 
     labels: Ints
-    confidence: NDArray[np.float64]
+    confidence: Doubles
 
 
-def cluster(count: int, pairs: Ints, confidence: NDArray[np.float64], rules: Rules, threshold: float) -> Clusters:
+def cluster(count: int, pairs: Ints, confidence: Doubles, rules: Rules, threshold: float) -> Clusters:
     """Clusters of `count` nodes, in which every member's confidence reaches the threshold.
 
     >>> chain = np.array([[0, 1], [1, 2], [0, 2]])
@@ -64,162 +45,117 @@ def cluster(count: int, pairs: Ints, confidence: NDArray[np.float64], rules: Rul
     """
     given = np.concatenate([rules.together, rules.duplicates])
     component = _components(count, np.concatenate([given, pairs[confidence >= min(threshold, 0.5)]]))
-    joinable = np.flatnonzero(np.bincount(component)[component] > 1)
-    units = _Partition(joinable.tolist(), rules)
+    partition = Partition(np.flatnonzero(np.bincount(component)[component] > 1).tolist(), rules)
     for first, second in given.tolist():
-        units.merge(first, second, same_source=True)
-    unit_of = np.arange(count)
-    unit_of[joinable] = [units.label[node] for node in joinable.tolist()]
-    sizes = np.bincount(unit_of, minlength=count)
+        partition.merge(first, second, same_source=True)
+    unit_of = partition.labels(count)  # from here on, a group that was given counts as one node
 
     inside = component[pairs[:, 0]] == component[pairs[:, 1]]
-    weights = _log_odds(unit_of[pairs[inside]], confidence[inside])
-    _agglomerate(units, weights, logit(threshold))
-    members = _members(units, weights, threshold)
+    evidence = _Evidence.of(unit_of[pairs[inside]], confidence[inside])
+    merged = _agglomerated(count, evidence, partition, logit(threshold))
+    labels, confidences = _members(merged, evidence, threshold)
 
-    labels, confidences = np.arange(count), np.ones(count)
-    for own in members:
-        labels[list(own)], confidences[list(own)] = min(own), list(own.values())
-        if sizes[core := max(own, key=lambda unit: sizes[unit])] > 1:
-            confidences[core] = 1  # the others joined a group that was given
+    sizes = np.bincount(unit_of, minlength=count)
+    cores = _best_of_each(labels, sizes.astype(float))
+    confidences[cores[sizes[cores] > 1]] = 1  # the others joined a group that was given
     return Clusters(labels[unit_of], confidences[unit_of])
 
 
-Weights = dict[int, dict[int, float]]
+class _Evidence(NamedTuple):
+    """For pairs of nodes or of clusters, the `total` log-odds of the pairs that are `listed` between them."""
+
+    pairs: Ints
+    total: Doubles
+    listed: Doubles
+
+    @classmethod
+    def of(cls, pairs: Ints, confidence: Doubles) -> "_Evidence":
+        """Each pair both ways round. Of one that is listed twice, the higher confidence counts."""
+        order = np.argsort(-confidence, kind="stable")
+        order = order[pairs[order, 0] != pairs[order, 1]]
+        order = order[first_rows(pair_codes(np.sort(pairs[order], 1)))]
+        odds = logit(confidence[order].clip(1 - _SUREST, _SUREST))
+        both = cls(np.concatenate([pairs[order], pairs[order, ::-1]]), np.tile(odds, 2), np.ones(2 * len(order)))
+        return both.summed(both.pairs)
+
+    def only(self, rows: NDArray[np.bool_]) -> "_Evidence":
+        return _Evidence(self.pairs[rows], self.total[rows], self.listed[rows])
+
+    def summed(self, pairs: Ints) -> "_Evidence":
+        """With `pairs` in the place of its own, and those that are then the same added up."""
+        _, first, which = np.unique(pair_codes(pairs), return_index=True, return_inverse=True)
+        total, listed = (np.bincount(which, values).astype(np.float64) for values in (self.total, self.listed))
+        return _Evidence(pairs[first], total, listed)
+
+    def affinity(self, sizes: tuple[Ints, Ints]) -> Doubles:
+        """The log-odds that two clusters of these sizes are one."""
+        expected = np.minimum(sizes[0] * sizes[1], _LISTED * np.sqrt(np.minimum(*sizes)))
+        total = self.total + _UNLISTED * np.maximum(expected - self.listed, 0)
+        affinity: Doubles = total / np.maximum(expected, self.listed) ** _REDUNDANCY
+        return affinity
 
 
-@dataclass
-class _Group:
-    """`units` counts a group of given links once. `values` holds, for each key, its members' sets of values."""
+def _agglomerated(count: int, evidence: _Evidence, partition: Partition, least: float) -> Ints:
+    """Labels, after merging any two clusters that have their highest affinity for each other, while that is `least`."""
+    labels, sizes = np.arange(count), np.ones(count, np.int64)
+    while len(evidence.pairs):
+        first, second = evidence.pairs.T
+        affinity = evidence.affinity((sizes[first], sizes[second])).round(9)  # the same from both ends
+        best = _best_of_each(first, affinity)
+        best = best[(affinity[best] >= least - 1e-9) & (affinity[best] > -np.inf)]
+        favourite = np.full(count, -1)
+        favourite[first[best]] = second[best]
+        mutual = best[(favourite[second[best]] == first[best]) & (first[best] < second[best])]
+        if not len(mutual):
+            break
+        allowed = np.array([partition.merge(*pair) for pair in evidence.pairs[mutual].tolist()], bool)
 
-    nodes: list[int]
-    units: int = 1
-    sources: set[int] = field(default_factory=set)
-    apart: set[int] = field(default_factory=set)
-    values: dict[int, set[frozenset[int]]] = field(default_factory=dict)
-
-
-class _Partition:
-    """Groups of nodes, each labelled by its lowest, that are merged only as far as the rules allow."""
-
-    def __init__(self, nodes: list[int], rules: Rules) -> None:
-        self.label = {node: node for node in nodes}
-        self.groups = {node: _Group([node]) for node in nodes}
-        if rules.sources is not None:
-            for node, source in zip(nodes, rules.sources[nodes].tolist(), strict=True):
-                self.groups[node].sources.add(source)
-        for node, others in _by_node(np.concatenate([rules.apart, rules.apart[:, ::-1]]), nodes).items():
-            self.groups[node].apart = others
-        for key, table in enumerate(rules.keys):
-            for node, values in _by_node(table, nodes).items():
-                self.groups[node].values[key] = {frozenset(values)}
-
-    def merge(self, first: int, second: int, *, same_source: bool = False) -> bool:
-        """Puts two nodes' groups together, if that is allowed. With `same_source`, they become one unit."""
-        lower, higher = sorted((self.label[first], self.label[second]))
-        kept, gone = self.groups[lower], self.groups[higher]
-        if lower == higher or not kept.apart.isdisjoint(gone.nodes) or not _agree(kept, gone):
-            return False
-        if not same_source and kept.sources & gone.sources:
-            return False
-        self.label.update(dict.fromkeys(gone.nodes, lower))
-        kept.nodes += gone.nodes
-        kept.units += 0 if same_source else gone.units
-        kept.sources |= gone.sources
-        kept.apart |= gone.apart
-        for key, values in gone.values.items():
-            kept.values.setdefault(key, set()).update(values)
-        del self.groups[higher]
-        return True
+        refused = evidence.pairs[mutual[~allowed]]
+        evidence.total[np.isin(pair_codes(np.sort(evidence.pairs, 1)), pair_codes(refused))] = -np.inf
+        kept, gone = evidence.pairs[mutual[allowed]].T
+        into = np.arange(count)
+        into[gone] = kept
+        labels, sizes[kept] = into[labels], sizes[kept] + sizes[gone]
+        component = _components(count, evidence.pairs)
+        unsettled = np.isin(component, component[first[best]])
+        evidence = evidence.only(unsettled[first] & (into[first] != into[second]))
+        evidence = evidence.summed(into[evidence.pairs])
+    return labels
 
 
-def _agree(first: _Group, second: _Group) -> bool:
-    shared = first.values.keys() & second.values.keys()
-    return all(one & other for key in shared for one in first.values[key] for other in second.values[key])
+def _members(merged: Ints, evidence: _Evidence, threshold: float) -> Clusters:
+    """In each cluster the least sure member leaves, until all reach the threshold."""
+    count, sizes = len(merged), np.bincount(merged)
+    confidence, member = np.ones(count), np.ones(count, bool)
+    nodes = np.flatnonzero(sizes[merged] > 1)
+    while len(nodes):
+        node, other = evidence.pairs.T
+        evidence = evidence.only(np.isin(node, nodes) & (member[other] | (merged[other] != merged[node])))
+        fellows = np.bincount(merged, member).astype(np.int64) - 1
+        by_cluster = evidence.summed(np.c_[evidence.pairs[:, 0], merged[evidence.pairs[:, 1]]])
+        node, label = by_cluster.pairs.T
+        own = label == merged[node]
+        affinity = by_cluster.affinity((np.ones_like(node), np.where(own, fellows[label], sizes[label])))
+        elsewhere = np.bincount(node[~own], np.exp(affinity[~own]), count)
+        confidence[nodes] = 0
+        confidence[node[own]] = expit(affinity[own] - np.log1p(elsewhere[node[own]]))
+
+        weakest = nodes[_best_of_each(merged[nodes], -confidence[nodes])]
+        leaving = weakest[confidence[weakest] < threshold - 1e-9]
+        member[leaving] = False
+        nodes = nodes[member[nodes] & np.isin(merged[nodes], merged[leaving])]
+    lowest = np.full(count, count)
+    np.minimum.at(lowest, merged[member], np.flatnonzero(member))
+    return Clusters(np.where(member, lowest[merged], np.arange(count)), np.where(member, confidence, 1))
 
 
-def _by_node(table: Ints, nodes: list[int]) -> dict[int, set[int]]:
-    found = defaultdict(set)
-    for node, item in table[np.isin(table[:, 0], nodes)].tolist():
-        found[node].add(item)
-    return found
+def _best_of_each(groups: Ints, values: Doubles) -> Ints:
+    """The position of each group's largest value; of equal ones, the first."""
+    order = np.argsort(-values, kind="stable")
+    return order[first_rows(groups[order])]
 
 
 def _components(count: int, pairs: Ints) -> Ints:
     links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(count, count))
     labels: Ints = connected_components(links, directed=False)[1]
     return labels
-
-
-def _log_odds(pairs: Ints, confidence: NDArray[np.float64]) -> Weights:
-    """Both ways round. Of a pair that is listed twice, the higher counts."""
-    order = np.argsort(-confidence, kind="stable")
-    pairs = np.sort(pairs[order], 1)
-    distinct = np.unique(pair_codes(pairs), return_index=True)[1]
-    odds = logit(confidence[order[distinct]].clip(1 - _SUREST, _SUREST))
-    weights: Weights = defaultdict(dict)
-    for (first, second), weight in zip(pairs[distinct].tolist(), odds.tolist(), strict=True):
-        if first != second:
-            weights[first][second] = weights[second][first] = weight
-    return weights
-
-
-def _affinity(total: float, listed: int, sizes: tuple[int, int]) -> float:
-    """The log-odds that two clusters are one, from the `listed` pairs between them and their `total` log-odds."""
-    expected = min(sizes[0] * sizes[1], _LISTED * math.sqrt(min(sizes)))
-    return float((total + _UNLISTED * max(expected - listed, 0)) / max(expected, listed) ** _REDUNDANCY)
-
-
-def _agglomerate(partition: _Partition, weights: Weights, least: float) -> None:
-    """Merges the two clusters of the highest affinity, as long as that reaches `least`."""
-    between = {unit: {other: (weight, 1) for other, weight in own.items()} for unit, own in weights.items()}
-
-    def entry(first: int, second: int) -> tuple[float, int, int]:
-        sizes = partition.groups[first].units, partition.groups[second].units
-        return -_affinity(*between[first][second], sizes), min(first, second), max(first, second)
-
-    queue = [entry(unit, other) for unit, own in weights.items() for other in own if unit < other]
-    heapq.heapify(queue)
-    while queue and -queue[0][0] >= least:
-        best = heapq.heappop(queue)
-        _, kept, gone = best
-        if gone not in between.get(kept, ()) or entry(kept, gone) != best or not partition.merge(kept, gone):
-            continue
-        for other, (total, listed) in between.pop(gone).items():
-            del between[other][gone]
-            if other != kept:
-                before = between[kept].get(other, (0, 0))
-                between[kept][other] = between[other][kept] = total + before[0], listed + before[1]
-        for other in between[kept]:
-            heapq.heappush(queue, entry(kept, other))
-
-
-def _members(partition: _Partition, weights: Weights, threshold: float) -> Iterable[dict[int, float]]:
-    """Each cluster's units with their confidence. The least sure leaves, until all reach the threshold."""
-    clusters = defaultdict(list)
-    for unit in weights:
-        clusters[partition.label[unit]].append(unit)
-    for units in clusters.values():
-        own = set(units)
-        while len(own) > 1:
-            confidences = {unit: _confidence(unit, own, partition, weights[unit]) for unit in sorted(own)}
-            weakest = min(confidences, key=confidences.__getitem__)
-            if confidences[weakest] >= threshold - 1e-9:
-                yield confidences
-                break
-            own.remove(weakest)
-
-
-def _confidence(unit: int, own: set[int], partition: _Partition, weights: dict[int, float]) -> float:
-    """The chance of its `own` cluster, against being alone or in any other."""
-    home = partition.label[unit]
-    by_cluster = defaultdict(list)
-    for other, weight in weights.items():
-        if other in own or partition.label[other] != home:
-            by_cluster[partition.label[other]].append(weight)
-    at_home = by_cluster.pop(home, [])
-    elsewhere = sum(
-        math.exp(_affinity(sum(listed), len(listed), (1, partition.groups[label].units)))
-        for label, listed in by_cluster.items()
-    )
-    return float(expit(_affinity(sum(at_home), len(at_home), (1, len(own) - 1)) - math.log1p(elsewhere)))

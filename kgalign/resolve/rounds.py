@@ -17,11 +17,13 @@ from kgalign.graph import Floats, Ints, Mask
 from kgalign.numerics.pairs import Doubles, Pairs, touching
 from kgalign.numerics.spreading import on_threads
 from kgalign.resolve.calibration import Calibration
+from kgalign.resolve.clustering import Rules, cluster
 from kgalign.resolve.constraint import Assignment
 from kgalign.resolve.given import Given
 from kgalign.resolve.overlap import Overlap
 from kgalign.resolve.problem import Problem
 from kgalign.scoring.adaptation import Adapted, Examples, choices_of
+from kgalign.scoring.choices import Choices
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES
 from kgalign.scoring.scorer import Scorer
@@ -33,7 +35,9 @@ _FIRST_FLOOR = 0.75
 _TENTATIVE_FLOOR = 0.68
 """The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
 ASSUMED_OVERLAP = 0.8
-_EXAMPLES = 2000
+_EXAMPLES, _VERDICTS = 2000, 8000
+_LEAST_STAKE = 0.02
+"""Next to a match, the chance of a hopeless pair to be learned from."""
 HIDDEN_SHARE = 0.3
 """How often an example does without each family of evidence."""
 _OVERLAP_STEPS = 6
@@ -122,19 +126,19 @@ class Rounds:
 
     def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
         """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
-        examples = (
-            self._examples(state)
-            if learn and state.adapting and state.scorer.can_learn and not self.constraint.within
-            else None
-        )
+        adapt = learn and state.adapting and state.scorer.can_learn
+        examples = self._examples(state) if adapt and not self.constraint.within else None
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
         shipped, correction = state.scorer.scores(inputs)
-        if examples and len(examples.pairs):
+        if adapt and len(pairs) and (examples is None or len(examples.pairs)):
             scores = shipped + state.scorer.trust * correction
-            free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior)).free
-            choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
+            confidence, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
+            if examples:
+                choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
+            else:
+                choices = self._verdicts(state, inputs, confidence, prior)
             state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
             _, correction = state.scorer.scores(inputs)
         scores = shipped + prior + state.scorer.trust * correction
@@ -236,8 +240,24 @@ class Rounds:
         checks, drawn = state.given.checks, state.latest.draw(self.random)
         drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, self.problem.known.anchors]))]
         drawn = self.random.permutation(drawn)[: max(_EXAMPLES - len(checks), 0)]
-        # A drawn pair was chosen by the evidence; hiding some of that makes the rest earn its weight.
+        pairs, hidden = np.concatenate([checks, drawn]), self._hidden(state, drawn)
+        return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
+
+    def _verdicts(self, state: State, inputs: Inputs, confidence: Doubles, prior: Doubles) -> Choices:
+        """Pairs within one graph to learn from. Where a pair's clusters overrule it, they are taken to be right."""
+        pairs = inputs.pairs
+        labels = cluster(pairs.shape[0], pairs.table, confidence, Rules(state.given.trusted), 0.5).labels
+        together = labels[pairs.left] == labels[pairs.right]
+        right = self.random.random(len(pairs)) < np.where(together == (confidence > 0.5), confidence, together)
+        stakes = np.sqrt(np.maximum(confidence, right)) + _LEAST_STAKE
+        chances = np.minimum(_VERDICTS * stakes / stakes.sum(), 1)
+        drawn = np.flatnonzero(self.random.random(len(pairs)) < chances)
+        weights = chances.max() / chances[drawn]
+        shown = inputs.take(drawn, self._hidden(state, pairs[drawn].table))
+        return Choices.of_pairs(shown, prior[drawn], right[drawn], weights)
+
+    def _hidden(self, state: State, drawn: Ints) -> Mask:
+        """A drawn pair was chosen by the evidence; hiding some of that makes the rest earn its weight."""
         hidden = self.random.random((len(drawn), len(FAMILIES))) < HIDDEN_SHARE
         hidden[:, FAMILIES.index("MEAformer")] = touching(drawn, state.taught)
-        pairs = np.concatenate([checks, drawn])
-        return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
+        return hidden

@@ -6,6 +6,9 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
+from kgalign.graph import Mask
+from kgalign.numerics.pairs import Doubles
+
 _ALWAYS_KEPT = 0.01
 _MAX_LOGIT = 60
 
@@ -25,6 +28,12 @@ class Choices(NamedTuple):
     chooser: Tensor
     right: Tensor
     weights: Tensor
+
+    @classmethod
+    def of_pairs(cls, inputs: Tensor, offsets: Doubles, right: Mask, weights: Doubles) -> Self:
+        """Where no pair rules out another, each is a choice of its own: a match, or none."""
+        offset, weight = (torch.from_numpy(values).float() for values in (offsets, weights))
+        return cls(inputs, offset, torch.arange(len(inputs)), torch.from_numpy(right), weight)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:

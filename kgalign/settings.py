@@ -1,4 +1,4 @@
-"""Everything that can be set, with the presets. docs/settings.md describes each field."""
+"""Everything that can be set, with the presets. docs/reference/settings.md is generated from the fields."""
 
 import difflib
 import math
@@ -16,58 +16,115 @@ Device = Literal["auto", "cpu", "cuda"]
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The settings of a run. `Settings()` is the default preset; `Settings.of("paper", epochs=50)` varies another."""
+    """The settings of a run. `Settings()` is the default preset, and `Settings.of` varies any preset.
 
+    >>> Settings.of("paper", epochs=50).width
+    300
+    """
+
+    # The run
     without: tuple[Omission, ...] = ()
+    """What to leave out: `name` (labels, aliases and names in IRIs), `value` (literals as evidence), `image`,
+    `attribute` (which keys an entity has), `relation` (which predicate an edge has) or `graph` (who its neighbours
+    are)."""
     seed_from: SeedSource = "auto"
+    """Where the first pairs are looked for: `image`, `name` or `value`. `auto` uses all three. In the paper preset,
+    `auto` looks only if there are no seeds, and takes the first of names, images and values that both graphs have."""
     threshold: float = 0.75
+    """The least confidence of a link. At 0.75, a wrong link is taken to cost three times as much as a missing one."""
     many: bool = False
+    """Link every member of a group of duplicates, not just one."""
     must_agree: tuple[str, ...] = ()
+    """Predicates on which the members of a link or cluster may not differ, as `PREDICATE` or `PREDICATE=PREDICATE`."""
     device: Device = "auto"
+    """`cpu`, `cuda`, or `auto` for a GPU if torch can compute on it."""
     memory_limit: float = 0
+    """In GB. A job that is estimated to need more is refused; 0 is the memory of the machine or its container."""
     random_seed: int = 0
+    """The same seed gives the same links on one CPU with the same number of threads."""
 
     # Features
     name_model: str = "sentence-transformers/LaBSE"
+    """A sentence-transformers model, by hub name or folder; an empty text uses none. Static embeddings work too, and E5
+    models get their prefix `query: `."""
     image_model: str = "facebook/dinov2-small"
+    """A transformers vision model, by hub name or folder. Its pooled output is used: through the projection for CLIP,
+    and the first token for a classifier that has no pooler."""
     image_size: int = 112
+    """The side of the square that a picture is padded to, in pixels."""
     trim_images: bool = True
+    """Cut white margins off a picture first."""
     bag_size: int = 1000
+    """How many of the commonest relations and attribute keys MEAformer sees."""
     pad_bags: bool = False
+    """Start the relation and attribute layers as small as if they had `bag_size` inputs, however few the graphs
+    have."""
     log_counts: bool = True
+    """Give relation counts as log(1 + n)."""
 
     # MEAformer
     width: int = 128
+    """The width of each modality's vector."""
     graph_layers: int = 2
+    """Layers of the graph attention network."""
     graph_heads: int = 2
+    """Heads of the graph attention network."""
     attention_heads: int = 1
+    """Heads of the cross-modal attention."""
     feed_forward: int = 0
+    """The inner width of the feed-forward block; 0 leaves it out."""
     dropout: float = 0.0
+    """Dropout on the attention and before both residuals."""
     temperature: float = 0.1
+    """The temperature of the contrastive losses; at least 0.02."""
 
     # Training
     epochs: int = 1
+    """Passes over the pairs; 0 trains nothing."""
     min_steps: int = 60
+    """More epochs are added until there are this many steps."""
     batch_size: int = 256
+    """Pairs in a batch."""
     fan_out: int = 8
+    """How many neighbours of an entity a step samples, in each graph layer. Only the vectors that it touches are
+    updated. 0 takes all neighbours."""
     accumulation: int = 1
+    """Batches in a step."""
     learning_rate: float = 5e-3
+    """AdamW's peak rate."""
     weight_decay: float = 1e-4
+    """AdamW's weight decay."""
     clip_norm: float = 1.0
+    """The norm to which the gradient is clipped."""
     warm_up: float = 0.15
+    """The share of the steps in which the rate rises. A cosine decay follows."""
     held_out: float = 0.25
+    """The share of the seeds that is held out, to fit confidence. The published method does so for the first half of
+    the epochs, and then trains on all. Collective matching holds out 300 to 1,500 seeds but at most half, and none if
+    there are fewer than 200."""
     check_every: int = 5
+    """Epochs between the passes over all entities, which serve early stopping, probation and replay."""
     patience: int = 0
+    """End the epochs in which seeds are held out when their MRR has not risen for this many epochs, and keep the best
+    weights; 0 never stops. It has no effect in collective matching."""
     replay: bool = False
+    """Hard entity replay: train against each entity's nearest wrong partner too."""
     iterative: bool = False
+    """Train for as many epochs again, at a fifth of the rate, with the new pairs that pass probation."""
     probation: int = 10
+    """How many checks in a row a new pair must be mutually nearest."""
 
     # Matching
     collective: bool = True
+    """Match collectively, or else rank by CSLS alone, as the published method does."""
     scorer: str = ""
+    """A file of scorer weights from `benchmarks/train_scorer.py`, in place of the shipped ones."""
     rounds: int = 40
+    """The most rounds before MEAformer is trained. They stop earlier once they settle."""
     found_seeds: int = 1000
+    """How many seeds the published method takes by similarity."""
     csls_neighbours: int = 3
+    """The k of CSLS."""
 
     def __post_init__(self) -> None:
         if faults := list(self._faults()):

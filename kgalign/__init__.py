@@ -1,4 +1,4 @@
-"""Entity alignment for knowledge graphs: `align(left, right)` gives an `Alignment`."""
+"""Entity alignment for knowledge graphs: `align` gives an `Alignment`; `dedupe` and `align_all` a `Clustering`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,13 +7,35 @@ from kgalign.errors import InputError
 from kgalign.settings import Settings
 
 if TYPE_CHECKING:
-    from kgalign.alignment import Alignment, Link
+    from kgalign.alignment import Alignment, Link, Member
+    from kgalign.clusters.pipeline import align_all, dedupe
+    from kgalign.clusters.result import Clustering
     from kgalign.graph import Graph
     from kgalign.pipeline import align
 
-__all__ = ["Alignment", "Graph", "InputError", "Link", "Settings", "align"]
+__all__ = [
+    "Alignment",
+    "Clustering",
+    "Graph",
+    "InputError",
+    "Link",
+    "Member",
+    "Settings",
+    "align",
+    "align_all",
+    "dedupe",
+]
 
-_MODULES = {"Alignment": "alignment", "Link": "alignment", "Graph": "graph", "align": "pipeline"}
+_MODULES = {
+    "Alignment": "alignment",
+    "Clustering": "clusters.result",
+    "Graph": "graph",
+    "Link": "alignment",
+    "Member": "alignment",
+    "align": "pipeline",
+    "align_all": "clusters.pipeline",
+    "dedupe": "clusters.pipeline",
+}
 
 
 def __getattr__(name: str) -> object:

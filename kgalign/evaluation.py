@@ -1,12 +1,16 @@
 """Measures links and rankings against gold links. Nothing that aligns imports this module."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from kgalign.alignment import Alignment
+from kgalign.clusters.result import Clustering
+from kgalign.graph import Ints
 from kgalign.known import IriPair, locate
+from kgalign.numerics.components import components, same_label
 from kgalign.numerics.rows import among, distinct_rows
 
 
@@ -19,6 +23,21 @@ class LinkScores(NamedTuple):
     f1: float
     unjudged: int = 0
     precision_of_all: float = 0.0
+
+
+class BCubed(NamedTuple):
+    """Means over entities: the share of an entity's cluster that is right, and of its true cluster that was found."""
+
+    precision: float
+    recall: float
+    f1: float
+
+
+class ClusterScores(NamedTuple):
+    """`pairwise` judges every pair within a cluster as a link, so large clusters weigh more in it."""
+
+    pairwise: LinkScores
+    b_cubed: BCubed
 
 
 class RankScores(NamedTuple):
@@ -59,14 +78,72 @@ def score_links(
     covered = {iri for pair in wanted for iri in pair}
     found, wanted = found - given, wanted - given
     judged = {pair for pair in found if complete or pair & covered or pair in denied}
-    right = len(judged & wanted)
+    return _link_scores(len(judged & wanted), len(judged), len(wanted), len(found) - len(judged))
+
+
+def score_clusters(
+    links: Iterable[IriPair],
+    gold: Iterable[IriPair],
+    *,
+    seeds: Iterable[IriPair] = (),
+    wrong: Iterable[IriPair] = (),
+    complete: bool = False,
+    entities: Iterable[str] = (),
+) -> ClusterScores:
+    """As `score_links`, for the clusters that chains of links make, and those that chains of gold links make.
+
+    B-cubed is a mean over the gold's entities. If the gold is `complete`, it takes in all other `entities` too.
+    """
+    numbers = {iri: number for number, iri in enumerate(dict.fromkeys(entities))}
+    found_pairs, gold_pairs, seed_pairs, denied = (
+        np.array([[numbers.setdefault(iri, len(numbers)) for iri in pair] for pair in pairs], np.int64).reshape(-1, 2)
+        for pairs in (links, gold, seeds, wrong)
+    )
+    found, true, given = (components(len(numbers), pairs) for pairs in (found_pairs, gold_pairs, seed_pairs))
+    covered = np.isin(np.arange(len(numbers)), gold_pairs) | complete
+
+    def new_pairs(*labels: Ints) -> int:
+        """How many pairs share all these labels, and are not given."""
+        return int((_class_sizes(*labels) - _class_sizes(given, *labels)).sum() // 2)
+
+    denied = distinct_rows(np.sort(denied, 1))
+    denied = denied[same_label(found, denied) & ~same_label(given, denied) & ~covered[denied].any(1)]
+    unjudged = new_pairs(found, np.where(covered, 1 + np.arange(len(numbers)), 0)) - len(denied)
+    pairwise = _link_scores(new_pairs(found, true), new_pairs(found) - unjudged, new_pairs(true), unjudged)
+
+    shared = _class_sizes(found, true)
+    precision, recall = (
+        float((shared / _class_sizes(labels))[covered].sum() / max(covered.sum(), 1)) for labels in (found, true)
+    )
+    return ClusterScores(pairwise, BCubed(precision, recall, 2 * precision * recall / (precision + recall or 1)))
+
+
+def evaluate_clusters(clustering: Clustering, gold: Iterable[IriPair], *, complete: bool = False) -> ClusterScores:
+    """Score the clusters. The gold needs only enough links to chain each true cluster together.
+
+    print(evaluate_clusters(dedupe(graph), read_links("gold.tsv")).b_cubed.f1)
+    """
+    numbering, links = clustering.numbering, (link[:2] for link in clustering)
+    seeds, entities = numbering.named(clustering.rules.together), compress(numbering.iris, numbering.linkable)
+    return score_clusters(links, gold, seeds=seeds, complete=complete, entities=entities)
+
+
+def _class_sizes(*labels: Ints) -> Ints:
+    """For each entity, how many have all the labels that it has."""
+    classes = np.zeros(len(labels[0]), np.int64)
+    for each in labels:
+        classes = np.unique(classes << 32 | each, return_inverse=True)[1]
+    return np.bincount(classes)[classes]
+
+
+def _link_scores(right: int, judged: int, wanted: int, unjudged: int) -> LinkScores:
     return LinkScores(
-        links=len(judged),
-        precision=right / max(len(judged), 1),
-        recall=right / max(len(wanted), 1),
-        f1=2 * right / max(len(judged) + len(wanted), 1),
-        unjudged=len(found) - len(judged),
-        precision_of_all=right / max(len(found), 1),
+        links=judged,
+        precision=right / max(judged, 1),
+        recall=right / max(wanted, 1),
+        f1=2 * right / max(judged + wanted, 1),
+        unjudged=unjudged,
+        precision_of_all=right / max(judged + unjudged, 1),
     )
 
 

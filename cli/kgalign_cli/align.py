@@ -1,10 +1,13 @@
-"""`kgalign align`: its options. The work is in `job`."""
+"""`kgalign align` and `kgalign dedupe`: their options. The work is in `job`."""
 
+import inspect
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from kgalign.errors import InputError
 from kgalign_cli import reading
 from kgalign_cli.config import settings_from
 
@@ -25,12 +28,21 @@ Overwrite = Annotated[bool, _option("--overwrite", None, "Replace the run in --r
 Threshold = Annotated[
     float | None, _option("--threshold", "P", "The least confidence of a link. Raise it for fewer, surer links.", _OUT)
 ]
-Many = Annotated[bool | None, _option("--many/--no-many", None, "Link every duplicate, not one of each group.", _OUT)]
+Many = Annotated[bool | None, _option("--many/--no-many", None, "Link every duplicate, as clusters always do.", _OUT)]
 Seeds = Annotated[
     Path | None, _option("--seeds", "FILE", "Links that are known: TSV, CSV, RDF, SSSOM or OAEI Alignment.", _KNOWN)
 ]
 SeedFrom = Annotated[
     str | None, _option("--seed-from", "auto|image|name|value", "Where to find the first links.", _KNOWN)
+]
+MustAgree = Annotated[
+    list[str] | None,
+    _option(
+        "--must-agree",
+        "PREDICATE[=PREDICATE]",
+        "Never join entities whose values of this predicate or column differ. Repeatable.",
+        _KNOWN,
+    ),
 ]
 Previous = Annotated[
     Path | None, _option("--previous", "RUN", "Carry this run's decisions over, and report what changed.", _KNOWN)
@@ -54,9 +66,9 @@ RandomSeed = Annotated[
 ]
 
 
-def align(
-    kg1: reading.Source,
-    kg2: reading.Source,
+def _start(
+    sources: Sequence[str],
+    *,
     output: Output = None,
     run: RunFolder = None,
     overwrite: Overwrite = False,
@@ -64,6 +76,7 @@ def align(
     many: Many = None,
     seeds: Seeds = None,
     seed_from: SeedFrom = None,
+    must_agree: MustAgree = None,
     previous: Previous = None,
     without: Without = None,
     preset: Preset = None,
@@ -88,13 +101,13 @@ def align(
     allow_host: reading.AllowHost = None,
     image_timeout: reading.ImageTimeout = reading.DEFAULT_TIMEOUT,
 ) -> None:
-    """Find the entities that two graphs share, and link them with owl:sameAs."""
     settings = settings_from(
         config,
         preset=preset,
         threshold=threshold,
         many=many,
         seed_from=seed_from,
+        must_agree=must_agree or None,
         without=without or None,
         iterative=iterative,
         replay=replay,
@@ -122,7 +135,7 @@ def align(
     from kgalign_cli.job import Job
 
     Job(
-        sources=(kg1, kg2),
+        sources=sources,
         options=options,
         settings=settings,
         seeds=seeds,
@@ -133,3 +146,24 @@ def align(
         overwrite=overwrite,
         ray=ray,
     ).run()
+
+
+def _with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `_start`, which typer finds in its signature."""
+    arguments, options = (list(inspect.signature(function).parameters.values()) for function in (command, _start))
+    command.__signature__ = inspect.Signature([*arguments[:-1], *options[1:]])  # type: ignore[attr-defined]
+    return command
+
+
+@_with_options
+def align(graphs: reading.Sources, **options: Any) -> None:
+    """Link the entities that two graphs share with owl:sameAs. Three or more graphs give clusters."""
+    if len(graphs) < 2:
+        raise InputError("align needs two or more graphs. `kgalign dedupe` finds the duplicates within one.")
+    _start(graphs, **options)
+
+
+@_with_options
+def dedupe(kg: reading.Source, **options: Any) -> None:
+    """Find the entities that one graph or table holds more than once, as clusters."""
+    _start([kg], **options)

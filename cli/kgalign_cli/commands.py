@@ -13,13 +13,14 @@ from kgalign_cli import align, benchmark, console, evaluate, explain, export, in
 BAD_INPUT, BROKEN_PIPE = 2, 141
 
 app = typer.Typer(
-    help="Find the owl:sameAs links between two RDF graphs or tables, with no rules to write.",
+    help="Find the owl:sameAs links between RDF graphs or tables, or within one, with no rules to write.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(align.align)
+app.command()(align.dedupe)
 app.command()(evaluate.evaluate)
 app.command()(inspect.inspect)
 app.command()(explain.explain)

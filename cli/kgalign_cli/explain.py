@@ -11,23 +11,24 @@ from kgalign.figures import probability
 from kgalign_cli import console
 
 if TYPE_CHECKING:
+    from kgalign.explain.comparison import Comparison
     from kgalign.explain.evidence import Evidence
-    from kgalign.explain.explainer import Comparison
+    from kgalign.explain.explanation import NamedMember
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
-_FACTS_SHOWN = 8
+_FACTS_SHOWN, _MEMBERS_SHOWN = 8, 20
 
 
 def explain(
     run: RunFolder,
     name_or_iri: Annotated[
-        str, typer.Argument(metavar="NAME|IRI", help="An entity of either graph.", show_default=False)
+        str, typer.Argument(metavar="NAME|IRI", help="An entity of any of the graphs.", show_default=False)
     ],
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many candidates to show.")] = 3,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every fact and feature.")] = False,
 ) -> None:
     """Show an entity's best candidates with the facts for and against each, or why it has no link."""
-    from kgalign.explain.explainer import SIDES
+    from kgalign.explain.comparison import SIDES
     from kgalign_adapters.runs import explaining
 
     explanation = explaining.explain(run, name_or_iri, top=top)
@@ -35,10 +36,12 @@ def explain(
     if as_json:
         candidates = [_as_json(comparison, side) for comparison in explanation.candidates]
         told = {"outcome": explanation.outcome, "threshold": explanation.threshold, "candidates": candidates}
-        console.show_json(asdict(entity) | told)
+        cluster = {"cluster": [member._asdict() for member in explanation.cluster]} if explanation.cluster else {}
+        console.show_json(asdict(entity) | told | cluster)
         return
     console.show(f"{entity.name} <{entity.iri}>", style="bold")
     console.show(explanation.outcome)
+    _show_cluster(explanation.cluster)
     _show_numbers("Modality weights: ", entity.modality_weights)
     for number, comparison in enumerate(explanation.candidates, 1):
         _show(number, comparison, side)
@@ -47,7 +50,20 @@ def explain(
 def _as_json(comparison: "Comparison", side: int) -> dict[str, Any]:
     fields = asdict(comparison)
     other = (fields.pop("left"), fields.pop("right"))[1 - side]
-    return {"iri": other["iri"], "name": other["name"], **fields, "modality_weights": other["modality_weights"]}
+    return {
+        "iri": other["iri"],
+        "name": other["name"],
+        "graph": other["graph"],
+        **fields,
+        "modality_weights": other["modality_weights"],
+    }
+
+
+def _show_cluster(members: Sequence["NamedMember"]) -> None:
+    for graph, iri, name, confidence in members[:_MEMBERS_SHOWN]:
+        console.show(f"  {probability(confidence)}  kg{graph}  {name} <{iri}>")
+    if len(members) > _MEMBERS_SHOWN:
+        console.show(f"  and {len(members) - _MEMBERS_SHOWN:,} more, which --json lists")
 
 
 def _show(number: int, comparison: "Comparison", side: int) -> None:

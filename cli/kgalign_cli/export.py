@@ -1,9 +1,10 @@
 """`kgalign export`: a run's links into a file or a triple store."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -46,8 +47,10 @@ def export(
         ),
     ] = False,
     side: Annotated[
-        Literal["kg1", "kg2"] | None,
-        typer.Option(help="Whose rows, where both sides are tables.", rich_help_panel=_TABLES),
+        str | None,
+        typer.Option(
+            metavar="kg1|kg2|...", help="Whose rows, where several graphs are tables.", rich_help_panel=_TABLES
+        ),
     ] = None,
     query_url: Annotated[
         str | None,
@@ -66,8 +69,8 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
-    from kgalign_adapters.runs import Run
-    from kgalign_adapters.runs.status import unknown_decisions
+    from kgalign_adapters.runs import read_run
+    from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
     from kgalign_adapters.sparql.client import is_endpoint
     from kgalign_adapters.write import STANDARD_OUTPUT
     from kgalign_adapters.write.stores.export import export_links
@@ -80,11 +83,13 @@ def export(
         raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
     if side and not table:
         raise InputError("--side goes with --table.")
+    if side and not re.fullmatch("kg[0-9]+", side):
+        raise InputError(f"--side takes kg1, kg2 and so on, not {side!r}.")
     if table and (is_store or graph or predicate != "owl:sameAs"):
         raise InputError("--table writes a file of rows, so it takes no store, --graph or --predicate.")
-    opened = Run(run)
+    opened = read_run(run)
     alignment = opened.reviewed()
-    for warning in unknown_decisions(opened):
+    for warning in (*unknown_decisions(opened), *unapplied_links(alignment)):
         console.say(warning, style="yellow")
     links = links_of(alignment, threshold)
     count, place = console.counted(len(links), "link"), "standard output" if to == STANDARD_OUTPUT else to
@@ -104,7 +109,7 @@ def export(
         notes = changes.notes
         summary = _preview(changes, force) if dry_run else _outcome(changes)
     elif table:
-        save_table(alignment, to, threshold=threshold, side=int(side[-1]) if side else None)
+        save_table(alignment, to, threshold=threshold, side=int(side[2:]) if side else None)
         summary = f"Wrote the table's rows, with {count}, to {place}."
     else:
         accepted = opened.accepted()

@@ -1,4 +1,4 @@
-"""One `kgalign align`, from the checks that cost nothing to the closing summary."""
+"""One `kgalign align` or `dedupe`, from the checks that cost nothing to the closing summary."""
 
 import errno
 import time
@@ -8,17 +8,19 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kgalign.alignment import Alignment
+from kgalign.clusters.given import given
+from kgalign.clusters.numbering import Numbering
+from kgalign.clusters.result import Result
 from kgalign.errors import InputError
 from kgalign.graph import Graph
-from kgalign.known import locate, resolve
+from kgalign.known import IriPair, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
-from kgalign_adapters.pages.report import pictured_pairs, write_report
+from kgalign_adapters.pages.reports import pictured_pairs, write_report
 from kgalign_adapters.read.link_files import KnownPairs, read_pairs
 from kgalign_adapters.read.rdf.lines import BadLine
 from kgalign_adapters.read.streams import digest
-from kgalign_adapters.runs import Run, changes, layout, tables
+from kgalign_adapters.runs import AnyRun, changes, layout, read_run, tables
 from kgalign_adapters.runs.decisions import (
     Decision,
     Verdicts,
@@ -26,15 +28,15 @@ from kgalign_adapters.runs.decisions import (
     merged,
     oriented,
     read_decisions,
+    unknown_pairs,
     write_decisions,
 )
 from kgalign_adapters.runs.output import remember_output
 from kgalign_adapters.runs.protection import inputs_of
 from kgalign_adapters.runs.request import describe_request
-from kgalign_adapters.runs.saving import staged, write_manifest, write_run
+from kgalign_adapters.runs.saving import staged, write_link_files, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
-from kgalign_adapters.write import write_links
 from kgalign_adapters.write.ways_out import write_alignment
 from kgalign_cli import console
 from kgalign_cli.outputs import check_outputs, is_own_links
@@ -52,18 +54,18 @@ _THUMBNAIL_SHARE = 0.02
 class _Inputs:
     """What was read. `carried` are the decisions of the `previous` run."""
 
-    graphs: tuple[Graph, Graph]
+    graphs: Sequence[Graph]
     bad_lines: Sequence[BadLine]
     warnings: Sequence[str]
     seeds: KnownPairs
-    previous: Run | None
+    previous: AnyRun | None
     carried: list[Decision]
     request: Request
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    sources: tuple[str, str]
+    sources: Sequence[str]
     options: ReadingOptions
     settings: Settings
     seeds: Path | None
@@ -76,7 +78,7 @@ class Job:
     seconds: dict[str, float] = field(default_factory=dict)
 
     def run(self) -> None:
-        previous = Run(self.previous) if self.previous else None
+        previous = read_run(self.previous) if self.previous else None
         carried = previous.decisions() if previous else []
         self._check_files(previous)
         with workspace(self.folder) as space, _resuming_advice(space), self._cluster() as spread:
@@ -87,9 +89,9 @@ class Job:
                     self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress, spread)
                 else:
                     console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
-            run = Run(space.folder)
+            run = read_run(space.folder)
             reviewed = run.reviewed()
-            notes = write_links(reviewed.links(), run.folder / layout.LINKS)
+            notes = write_link_files(reviewed, run.folder)
             try:
                 if self.output is not None and not is_own_links(self.output, run.folder):
                     notes = write_alignment(reviewed, self.output, accepted=run.accepted())
@@ -98,7 +100,12 @@ class Job:
                 self._report(run)  # last, as it tells whether that file is up to date
         summarise(run, notes=notes, output=self.output)
 
-    def _check_files(self, previous: Run | None) -> None:
+    def _check_files(self, previous: AnyRun | None) -> None:
+        if previous and previous.has_clusters and len(self.sources) == 2:
+            raise InputError(
+                f"{previous.folder} holds clusters, from which a run on two graphs cannot start. To keep its "
+                f"decisions, pass --seeds {previous.folder / layout.DECISIONS} in place of --previous."
+            )
         sides = side_paths(self.sources, self.options)
         graphs = [path for paths in sides for path in paths]
         if self.folder:
@@ -119,34 +126,37 @@ class Job:
 
         return ray_cluster(self.ray, self.settings.device)
 
-    def _read_seeds(self, left: Graph, right: Graph) -> KnownPairs:
+    def _read_seeds(self, graphs: Sequence[Graph]) -> KnownPairs:
         """Unusable seeds fail here, before torch is loaded."""
         if self.seeds is None:
             return KnownPairs([], [])
-        known = read_pairs(self.seeds, left, right)
+        known = read_pairs(self.seeds, *graphs)
         if not known.same and not known.different:
             raise InputError(f"The seed file {self.seeds} holds no links. Leave --seeds out to align without any.")
-        resolve(left, right, known.same, ())
+        if len(graphs) == 2:
+            resolve(graphs[0], graphs[1], known.same, ())
+        else:
+            given(Numbering(graphs), known.same, (), None)
         return known
 
-    def _read(self, previous: Run | None, carried: list[Decision], progress: Progress) -> _Inputs:
+    def _read(self, previous: AnyRun | None, carried: list[Decision], progress: Progress) -> _Inputs:
         with self._timed("reading"):
             readings = read_sides(self.sources, self.options, progress)
-            left, right = (reading.alignable() for reading in readings)
-            left = replace(left, files={**left.files, **self._other_files()})
-            seeds = self._read_seeds(left, right)
+            graphs = [reading.alignable() for reading in readings]
+            graphs[0] = replace(graphs[0], files={**graphs[0].files, **self._other_files()})
+            seeds = self._read_seeds(graphs)
             warnings = [f"{reading.graph.source}: {warning}" for reading in readings for warning in reading.warnings]
-            if unknown := locate(left, right, seeds.different)[1]:
+            if unknown := unknown_pairs(graphs, seeds.different):
                 warnings.append(
                     f"{self.seeds}: {len(unknown):,} of {len(seeds.different):,} rejected pairs name an unknown "
                     f"entity, and rule nothing out ({' and '.join(unknown[0])})."
                 )
             for warning in warnings:
                 console.say(warning, style="yellow")
-            carried = oriented(carried, left, right)
-            request = describe_request(left, right, self.settings, seeds, carried, previous)
+            carried = oriented(carried, *graphs)
+            request = describe_request(graphs, self.settings, seeds, carried, previous)
         bad_lines = [line for reading in readings for line in reading.bad_lines]
-        return _Inputs((left, right), bad_lines, warnings, seeds, previous, carried, request)
+        return _Inputs(graphs, bad_lines, warnings, seeds, previous, carried, request)
 
     def _make(
         self, space: Workspace, inputs: _Inputs, decisions: list[Decision], progress: Progress, spread: "Spread | None"
@@ -182,10 +192,10 @@ class Job:
         """What the settings do not tell. `add` is left out, as the address of an endpoint may hold a password."""
         defaults = asdict(ReadingOptions())
         reading = {name: value for name, value in asdict(self.options).items() if value != defaults[name]}
-        given = {"seeds": self.seeds, "previous": self.previous, **reading, "add": None}
+        typed = {"seeds": self.seeds, "previous": self.previous, **reading, "add": None}
         return {
             name: ", ".join(value) if isinstance(value, list) else str(value)
-            for name, value in given.items()
+            for name, value in typed.items()
             if value not in (None, [])
         }
 
@@ -197,33 +207,35 @@ class Job:
         pictures: list[PictureLog],
         progress: Progress,
         spread: "Spread | None",
-    ) -> Alignment:
+    ) -> Result:
         with self._timed("loading torch"):
+            from kgalign.clusters.pipeline import align_all, dedupe
             from kgalign.pipeline import align
 
         def context() -> bytes:
             """A download that failed before may succeed now, and the model that was saved would not fit."""
             return b"".join([ascii(decisions).encode(), *(log.digest.digest() for log in pictures)])
 
-        verdicts, checkpoints = Verdicts.of(decisions), DiskCheckpoints(space.unfinished, context)
-        accepted = set(map(frozenset, verdicts.accepted))
-        denied = [pair for pair in inputs.seeds.different if frozenset(pair) not in accepted]
-        alignment = align(
-            *(log.graph for log in pictures),
-            seeds=verdicts.seeds(inputs.seeds.same, *inputs.graphs),
-            forbidden=[*verdicts.rejected, *denied],
-            previous=inputs.previous.as_start() if inputs.previous else None,
-            settings=self.settings,
-            progress=progress,
-            checkpoints=checkpoints,
-            map=spread,
-        )
+        graphs, checkpoints = [log.graph for log in pictures], DiskCheckpoints(space.unfinished, context)
+        options: dict[str, Any] = {
+            **_known(inputs, decisions),
+            "previous": inputs.previous.as_start() if inputs.previous else None,
+            "settings": self.settings,
+            "progress": progress,
+            "checkpoints": checkpoints,
+            "map": spread,
+        }
+        result: Result
+        if len(graphs) == 2:
+            result = align(*graphs, **options)
+        else:
+            result = dedupe(*graphs, **options) if len(graphs) == 1 else align_all(graphs, **options)
         if checkpoints.resumed:
             console.say("Training carried on from the interrupted run's checkpoints.")
-        self.seconds.update(alignment.seconds)
-        return alignment
+        self.seconds.update(result.seconds)
+        return result
 
-    def _report(self, run: Run) -> None:
+    def _report(self, run: AnyRun) -> None:
         with self._timed("report"):
             write_report(run)
         run.manifest["seconds"].setdefault("report", self.seconds["report"])
@@ -234,6 +246,19 @@ class Job:
         start = time.perf_counter()
         yield
         self.seconds[stage] = time.perf_counter() - start
+
+
+def _known(inputs: _Inputs, decisions: list[Decision]) -> dict[str, list[IriPair]]:
+    """The seeds and forbidden pairs. A decision outranks the seed file."""
+    graphs = inputs.graphs
+    verdicts = Verdicts.of(decisions, one_to_one=len(graphs) == 2)
+    accepted = set(map(frozenset, verdicts.accepted))
+    denied = [pair for pair in inputs.seeds.different if frozenset(pair) not in accepted]
+    if len(graphs) == 2:
+        seeds = verdicts.seeds(inputs.seeds.same, *graphs)
+    else:
+        seeds = [*verdicts.accepted.difference(unknown_pairs(graphs, verdicts.accepted)), *inputs.seeds.same]
+    return {"seeds": seeds, "forbidden": [*verdicts.rejected, *denied]}
 
 
 @contextmanager

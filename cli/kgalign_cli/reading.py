@@ -1,4 +1,4 @@
-"""The options that control reading, shared by `align` and `inspect`."""
+"""The options that control reading, shared by `align`, `dedupe` and `inspect`."""
 
 import re
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from kgalign_adapters.meaning.building import Reading
     from kgalign_adapters.meaning.choices import Role
 
-_PANEL = "Reading (* may start with kg1= or kg2=, for one side alone)"
-_SIDE = re.compile(r"kg([12])=", re.IGNORECASE)
+_PANEL = "Reading (* may start with kg1=, kg2= and so on, for one graph alone)"
+_SIDE = re.compile(r"kg([1-9][0-9]*)=", re.IGNORECASE)
 DEFAULT_TIMEOUT = 10.0
 
 
@@ -30,6 +30,14 @@ Source = Annotated[
     str,
     typer.Argument(
         help="An RDF file or folder, a table, a SPARQL endpoint, or - for standard input.", show_default=False
+    ),
+]
+Sources = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="KG1 KG2 [KG3...]",
+        help="Each an RDF file or folder, a table, a SPARQL endpoint, or - for standard input.",
+        show_default=False,
     ),
 ]
 Images = Annotated[Path | None, _option("--images", "DIR", "Take the images from this folder, and download none.")]
@@ -125,6 +133,10 @@ def side_paths(sources: Sequence[str], options: ReadingOptions) -> list[list[Pat
     from kgalign_adapters.read.streams import input_path
     from kgalign_adapters.sparql.client import is_endpoint
 
+    starred = options.add, options.graph, options.base, options.types, options.read_as, options.identify_by
+    for value in (value for values in (*starred, options.sheet, options.languages) for value in values or ()):
+        if (mark := _SIDE.match(value)) and int(mark[1]) > max(len(sources), 2):
+            raise InputError(f"An option starts with {mark[0]}, but there is no graph number {mark[1]}.")
     if len(sources) > 1 and not all(map(_SIDE.match, options.add or ())):
         raise InputError("--add must say which side it is for: --add kg1=PATH or --add kg2=PATH.")
     sides = [[source, *_for(side, options.add)] for side, source in enumerate(sources, 1)]

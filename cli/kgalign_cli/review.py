@@ -25,14 +25,14 @@ def review(
     """Accept or reject pairs on a local page, the most useful first. Each decision changes sameas.nt at once."""
     import webbrowser
 
-    from kgalign_adapters.pages.reviewing import Review
+    from kgalign_adapters.pages.reviewing import review_of
     from kgalign_adapters.pages.server import ReviewServer
-    from kgalign_adapters.runs import Run
+    from kgalign_adapters.runs import read_run
     from kgalign_adapters.runs.workspace import locked
     from kgalign_cli.summary import summarise_review
 
-    opened = Run(run)
-    with locked(run), ReviewServer(Review(opened, audit or 0), port) as server, suppress(KeyboardInterrupt):
+    opened = read_run(run)
+    with locked(run), ReviewServer(review_of(opened, audit or 0), port) as server, suppress(KeyboardInterrupt):
         _stop_gently()
         console.say(f"Review at {server.url}")
         console.say("Every decision is saved as it is made. Ctrl-C stops.")

@@ -1,27 +1,30 @@
 """The closing summary of a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from kgalign.alignment import Alignment
+from kgalign.clusters.result import Clustering, Result
+from kgalign.explain.cluster_coverage import bases, coverage
 from kgalign.graph import Graph
-from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs import AnyRun, layout
 from kgalign_adapters.runs.status import precision_status, review_status
+from kgalign_adapters.runs.tables import doubted_rows
 from kgalign_cli import console
 from kgalign_cli.console import counted, duration
 
 _EXAMPLES = 3
 
 
-def summarise(run: Run, *, notes: Sequence[str], output: str | None) -> None:
-    alignment = run.reviewed()
+def summarise(run: AnyRun, *, notes: Sequence[str], output: str | None) -> None:
+    result = run.reviewed()
     sections = {
-        "Read": [*_graph(alignment.left), *_graph(alignment.right)],
-        "Modalities": [", ".join(alignment.modalities) or "none: MEAformer had nothing to train on"],
+        "Read": [line for graph in result.graphs for line in _graph(graph)],
+        "Modalities": [", ".join(run.manifest["modalities"]) or "none: MEAformer had nothing to train on"],
         "Seeds": [_seeds(run.proposed)],
-        "Notes": [*alignment.notes, *notes],
-        "Doubted": list(_doubted(run, alignment)),
-        "Duplicates": list(_duplicates(run, alignment)),
-        "Links": list(_links(run, alignment)),
+        "Notes": [*result.notes, *notes],
+        "Doubted": list(_doubted(run, result)),
+        **_found(run, result),
         "Review": review_status(run),
         "Changes": [_changes(run.manifest["changes"])] if "changes" in run.manifest else [],
         "Time": [", ".join(f"{stage} {duration(seconds)}" for stage, seconds in run.manifest["seconds"].items())],
@@ -30,9 +33,11 @@ def summarise(run: Run, *, notes: Sequence[str], output: str | None) -> None:
     _say(sections)
 
 
-def summarise_review(run: Run) -> None:
-    links = [f"{len(run.reviewed()):,} written"]
-    _say({"Review": review_status(run), "Links": links, "Files": list(_files(run, None))})
+def summarise_review(run: AnyRun) -> None:
+    result = run.reviewed()
+    clusters = [_sizes(result)] if isinstance(result, Clustering) else []
+    links = [f"{len(result):,} written"]
+    _say({"Review": review_status(run), "Clusters": clusters, "Links": links, "Files": list(_files(run, None))})
 
 
 def _say(sections: Mapping[str, Sequence[str]]) -> None:
@@ -49,21 +54,56 @@ def _graph(graph: Graph) -> Iterator[str]:
     yield from (f"  {note}" for note in graph.notes)
 
 
-def _seeds(alignment: Alignment) -> str:
-    given = f"{len(alignment.seeds):,} used" if len(alignment.seeds) else "none"
-    shared = len(alignment.anchors)
-    return given + (f"; {counted(shared, 'IRI')} in both graphs, for which no link is needed" if shared else "")
+def _seeds(result: Result) -> str:
+    if isinstance(result, Clustering):
+        ends = result.numbering.first_with_iri[result.rules.together]
+        is_shared = ends[:, 0] == ends[:, 1]
+        seeds, shared, where = int((~is_shared).sum()), len(set(ends[is_shared, 0].tolist())), "several"
+    else:
+        seeds, shared, where = len(result.seeds), len(result.anchors), "both"
+    given = f"{seeds:,} used" if seeds else "none"
+    return given + (f"; {counted(shared, 'IRI')} in {where} graphs, for which no link is needed" if shared else "")
 
 
-def _doubted(run: Run, alignment: Alignment) -> Iterator[str]:
-    if len(alignment.doubted):
-        seeds = counted(len(alignment.doubted), "seed")
+def _doubted(run: AnyRun, result: Result) -> Iterator[str]:
+    if len(result.doubted):
+        seeds = counted(len(result.doubted), "seed")
         yield f"The evidence is against {seeds}, listed in {run.folder / layout.DOUBTED}"
-        for left, right in alignment.doubted[:_EXAMPLES].tolist():
-            yield f"  {alignment.left.nodes[left]} = {alignment.right.nodes[right]}"
+        yield from (f"  {left} = {right}" for left, right in islice(doubted_rows(result), 1, 1 + _EXAMPLES))
 
 
-def _duplicates(run: Run, alignment: Alignment) -> Iterator[str]:
+def _found(run: AnyRun, result: Result) -> dict[str, list[str]]:
+    if isinstance(result, Clustering):
+        return {"Clusters": list(_clusters(result)), "Links": list(_cluster_links(run, result))}
+    return {"Duplicates": list(_duplicates(run, result)), "Links": list(_links(run, result))}
+
+
+def _sizes(clustering: Clustering) -> str:
+    if not len(sizes := clustering.sizes()):
+        return "none"
+    return f"{len(sizes):,}, with {sizes.sum():,} members; the largest has {sizes.max():,}"
+
+
+def _clusters(clustering: Clustering) -> Iterator[str]:
+    yield _sizes(clustering)
+    if len(clustering.sizes()):
+        for graph, joined, alone in coverage(clustering):
+            yield f"  {graph.source}: {joined:,} in a cluster, {alone:,} alone"
+
+
+def _cluster_links(run: AnyRun, clustering: Clustering) -> Iterator[str]:
+    found = len(clustering.found()[0])
+    enough = f"a confidence of {clustering.settings.threshold:g} or more"
+    if found:
+        yield f"{found:,} found with {enough}; {precision_status(run)}"
+    else:
+        yield f"No new member has {enough}."
+    yield from bases(clustering)
+    if (total := len(clustering)) != found:
+        yield f"{total:,} written in all"
+
+
+def _duplicates(run: AnyRun, alignment: Alignment) -> Iterator[str]:
     sides = zip(alignment.graphs, alignment.duplicate_groups(), strict=True)
     if groups := [(graph, group) for graph, side in sides for group in side.values()]:
         count = counted(len(groups), "group")
@@ -73,7 +113,7 @@ def _duplicates(run: Run, alignment: Alignment) -> Iterator[str]:
         yield "Every member is linked." if alignment.settings.many else "One member is linked; --many links them all."
 
 
-def _links(run: Run, alignment: Alignment) -> Iterator[str]:
+def _links(run: AnyRun, alignment: Alignment) -> Iterator[str]:
     found = len(alignment.chosen())
     enough = f"a confidence of {alignment.settings.threshold:g} or more"
     if found:
@@ -90,8 +130,8 @@ def _changes(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) + " since the previous run"
 
 
-def _files(run: Run, output: str | None) -> Iterator[str]:
-    for name in (layout.LINKS, layout.REPORT, layout.BAD_LINES, layout.CHANGES):
+def _files(run: AnyRun, output: str | None) -> Iterator[str]:
+    for name in (layout.CLUSTERS, layout.LINKS, layout.REPORT, layout.BAD_LINES, layout.CHANGES):
         if (run.folder / name).exists():
             yield str(run.folder / name)
     if output and output != "-":

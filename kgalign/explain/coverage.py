@@ -30,7 +30,7 @@ class KindPair(NamedTuple):
 
 def kind_counts(explainer: Explainer, links: Ints, side: int) -> list[KindCount]:
     """One graph's entities, the commonest kind first. Each entity is counted once."""
-    graph, kinds = explainer.graphs[side], explainer.sides[side].kinds
+    graph, kinds = explainer.graphs[side], explainer.describers[side].kinds
     linked = np.bincount(links[:, side], minlength=len(graph)) > 0
     entities = graph.linkable | linked
     shared = (np.bincount(explainer.scored.anchors[:, side], minlength=len(graph)) > 0) & entities & ~linked
@@ -41,6 +41,6 @@ def kind_counts(explainer: Explainer, links: Ints, side: int) -> list[KindCount]
 
 def kind_pairs(explainer: Explainer, links: Ints) -> list[KindPair]:
     """Which kinds were linked to which, the commonest first."""
-    left, right = (side.kinds for side in explainer.sides)
+    left, right = (side.kinds for side in explainer.describers)
     counts = Counter(zip(left.numbers[links[:, 0]].tolist(), right.numbers[links[:, 1]].tolist(), strict=True))
     return [KindPair(left.labels[first], right.labels[second], size) for (first, second), size in counts.most_common()]

@@ -6,12 +6,13 @@ Against it are two predicates that usually agree, and here do not.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.alignment import Alignment
+from kgalign.alignment import Correspondence
 from kgalign.compare.reading import Style, Value, grade, read_value
 from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
 
@@ -48,16 +49,33 @@ class Evidence:
     agreement: float | None
 
 
-class Weigher:
-    """`partners` gives, for each side, the node that each node is linked to. A review changes them between calls."""
+class Neighbours(NamedTuple):
+    """What the links say of a side and a node, which a review changes between calls.
 
-    def __init__(self, alignment: Alignment, sides: Sequence[Describer], partners: Sequence[Mapping[int, int]]) -> None:
-        self.alignment, self.sides, self.partners = alignment, sides, partners
+    Attributes:
+        identity: A number that two nodes share if they count as one thing.
+        is_linked: Whether the node has a partner, and so is known to differ from the rest.
+    """
+
+    identity: Callable[[int, int], int | None]
+    is_linked: Callable[[int, int], bool]
+
+
+class Weigher:
+    """Compares an entity of one side with one of the other. `without` is what the run left out."""
+
+    def __init__(
+        self,
+        sides: Sequence[Describer],
+        correspondences: Iterable[Correspondence],
+        without: Collection[str],
+        neighbours: Neighbours,
+    ) -> None:
+        self.sides, self.neighbours = sides, neighbours
         self.learned: dict[tuple[Path, Path], dict[str, float]] = defaultdict(dict)
-        for each in alignment.correspondences:
+        for each in correspondences:
             self.learned[each.left, each.right][each.kind] = each.agreement
         self._styles: dict[tuple[int, str], Style] = {}
-        without = alignment.settings.without
         self.unused = {NAME, TYPE} if "name" in without else set()
         self.unused |= ({VALUE} if "value" in without else set()) | ({EDGE} if "graph" in without else set())
 
@@ -86,7 +104,7 @@ class Weigher:
 
     def _keys(self, side: int, fact: Fact) -> list[Key]:
         if fact.kind == EDGE:
-            node = fact.item if side else self.partners[0].get(fact.item)
+            node = self.neighbours.identity(side, fact.item)
             return [] if node is None else [(EDGE, str(node))]
         found = value.kind.keys(value.text) if (value := self._value(side, fact)) else ()
         return [(kind, f"class {key}") for kind, key in found if kind == "text"] if fact.kind == TYPE else list(found)
@@ -150,7 +168,9 @@ class Weigher:
             own = groups[0][first], groups[1][second]
             for kind in sorted((kind for kind in kinds if kinds[kind] >= USUALLY), key=_closeness):
                 firsts, seconds = ([fact for fact in own[side] if self._has(side, fact, kind)] for side in (0, 1))
-                linked = (fact.item in self.partners[side] for side, facts in enumerate(own) for fact in facts)
+                linked = (
+                    self.neighbours.is_linked(side, fact.item) for side, facts in enumerate(own) for fact in facts
+                )
                 if firsts and seconds and (kind != EDGE or any(linked)):
                     how = f"different {_NOUNS[firsts[0].kind]}"
                     if kind != EDGE and (closeness := self._closest(firsts, seconds)):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,6 +37,13 @@ class Kinds:
 
     def of(self, node: int) -> str:
         return self.labels[int(self.numbers[node])]
+
+
+def merged_kinds(kinds: Sequence[Kinds]) -> tuple[list[str], Ints]:
+    """The labels and numbers of several graphs, with their nodes one after another."""
+    labels = sorted({label for each in kinds for label in each.labels})
+    numbers = {label: number for number, label in enumerate(labels)}
+    return labels, np.concatenate([np.array([numbers[it] for it in each.labels])[each.numbers] for each in kinds])
 
 
 def _main_classes(graph: Graph) -> Ints:

@@ -16,7 +16,7 @@ _LINKED = {
 
 def outcome(explainer: Explainer, side: int, node: int, *, with_iris: bool = True) -> str:
     def name(side: int, node: int) -> str:
-        label = explainer.sides[side].label(node)
+        label = explainer.label(side, node)
         return f"{label} <{explainer.graphs[side].nodes[node]}>" if with_iris else label
 
     settings, pairs = explainer.scored.settings, explainer.pairs_of(side, node)

@@ -1,6 +1,6 @@
 """Finding entities by name or IRI."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from urllib.parse import unquote
@@ -13,7 +13,7 @@ from kgalign.errors import InputError
 from kgalign.explain.facts import Describer
 from kgalign.graph import Graph
 
-_LISTED = 5
+_LISTED, _MOST_FITS = 5, 1000
 _LEAST_LIKENESS = 60
 
 
@@ -91,14 +91,19 @@ class Search:
         return {node: unquote(iri).casefold() for node, iri in iris if not iri.startswith("_:")}
 
 
-def find_one(query: str, searches: Sequence[Search], sides: Sequence[Describer]) -> tuple[int, int]:
-    """The side and node of the entity that `query` stands for.
+def find_one(
+    query: str,
+    searches: Sequence[Search],
+    sides: Sequence[Describer],
+    identity: Callable[[int, int], int] = lambda graph, node: node,
+) -> tuple[int, int]:
+    """The graph and node of the entity that `query` stands for. Nodes with the same `identity` count as one.
 
     Raises:
         InputError: No entity fits, or several do. The message lists the likeliest.
     """
     side, nodes = next(((side, nodes) for side, nodes in _fits(query, searches) if nodes), (0, []))
-    if len(nodes) == 1:
+    if len({identity(side, node) for node in nodes}) == 1:
         return side, nodes[0]
     if nodes:
         listed = ", ".join(f"{sides[side].label(node)} <{sides[side].graph.nodes[node]}>" for node in nodes[:_LISTED])
@@ -110,7 +115,10 @@ def find_one(query: str, searches: Sequence[Search], sides: Sequence[Describer])
         for node in islice(chain(search.with_ending(query), search.with_similar_name(query, 1)), 2)
     ]
     hint = f" Did you mean {' or '.join(dict.fromkeys(close))}?" if close else ""
-    raise InputError(f"Neither {searches[0].graph.source} nor {searches[1].graph.source} has {query}.{hint}")
+    first, *others = (search.graph.source for search in searches)
+    if not others:
+        raise InputError(f"{first} has no {query}.{hint}")
+    raise InputError(f"Neither {first} nor {' nor '.join(others)} has {query}.{hint}")
 
 
 def _fits(query: str, searches: Sequence[Search]) -> Iterator[tuple[int, list[int]]]:
@@ -120,7 +128,7 @@ def _fits(query: str, searches: Sequence[Search]) -> Iterator[tuple[int, list[in
             yield side, look_up(search, query)
     if "://" not in query:  # a mistyped IRI may well be the start of another
         for side, search in enumerate(searches):
-            yield side, search.find(query, _LISTED + 1)
+            yield side, search.find(query, _MOST_FITS)
 
 
 def _bare(iri: str) -> str:

@@ -38,6 +38,14 @@ def agreement_keys(graphs: Sequence[Graph], must_agree: Sequence[str]) -> list[I
     return tables
 
 
+def rules_for(pair: Sequence[Graph], graphs: Sequence[Graph], must_agree: Sequence[str]) -> tuple[str, ...]:
+    """What the rules for several graphs ask of a `pair` of them: those for which both have values, by IRI."""
+    known = {iri for graph in graphs for iri in graph.predicates} | {_TYPE}
+    own = {iri for graph in pair for iri in graph.predicates} | {_TYPE}
+    rules = (_predicates(rule, known) & own for rule in must_agree)
+    return tuple("=".join(sorted(iris)) for iris in rules if all(any(_values(graph, iris)) for graph in pair))
+
+
 def disagreeing(pairs: Ints, keys: Sequence[Ints]) -> Mask:
     """Which of the (n, 2) pairs have values for a key at both ends, and none in common."""
     found = np.zeros(len(pairs), bool)

@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, logit
 
 from kgalign.graph import Ints
+from kgalign.numerics.components import components
 from kgalign.numerics.rows import first_rows, pair_codes
 from kgalign.resolve.rules import Partition, Rules
 
@@ -44,7 +42,7 @@ def cluster(count: int, pairs: Ints, confidence: Doubles, rules: Rules, threshol
     [0, 0, 2]
     """
     given = np.concatenate([rules.together, rules.duplicates])
-    component = _components(count, np.concatenate([given, pairs[confidence >= min(threshold, 0.5)]]))
+    component = components(count, given, pairs[confidence >= min(threshold, 0.5)])
     partition = Partition(np.flatnonzero(np.bincount(component)[component] > 1).tolist(), rules)
     for first, second in given.tolist():
         partition.merge(first, second, same_source=True)
@@ -52,7 +50,7 @@ def cluster(count: int, pairs: Ints, confidence: Doubles, rules: Rules, threshol
 
     inside = component[pairs[:, 0]] == component[pairs[:, 1]]
     evidence = _Evidence.of(unit_of[pairs[inside]], confidence[inside])
-    merged = _agglomerated(count, evidence, partition, logit(threshold))
+    merged = _agglomerated(count, evidence, partition, float(_logit(threshold)))
     labels, confidences = _members(merged, evidence, threshold)
 
     sizes = np.bincount(unit_of, minlength=count)
@@ -74,7 +72,7 @@ class _Evidence(NamedTuple):
         order = np.argsort(-confidence, kind="stable")
         order = order[pairs[order, 0] != pairs[order, 1]]
         order = order[first_rows(pair_codes(np.sort(pairs[order], 1)))]
-        odds = logit(confidence[order].clip(1 - _SUREST, _SUREST))
+        odds = _logit(confidence[order].clip(1 - _SUREST, _SUREST))
         both = cls(np.concatenate([pairs[order], pairs[order, ::-1]]), np.tile(odds, 2), np.ones(2 * len(order)))
         return both.summed(both.pairs)
 
@@ -116,7 +114,7 @@ def _agglomerated(count: int, evidence: _Evidence, partition: Partition, least: 
         into = np.arange(count)
         into[gone] = kept
         labels, sizes[kept] = into[labels], sizes[kept] + sizes[gone]
-        component = _components(count, evidence.pairs)
+        component = components(count, evidence.pairs)
         unsettled = np.isin(component, component[first[best]])
         evidence = evidence.only(unsettled[first] & (into[first] != into[second]))
         evidence = evidence.summed(into[evidence.pairs])
@@ -138,7 +136,7 @@ def _members(merged: Ints, evidence: _Evidence, threshold: float) -> Clusters:
         affinity = by_cluster.affinity((np.ones_like(node), np.where(own, fellows[label], sizes[label])))
         elsewhere = np.bincount(node[~own], np.exp(affinity[~own]), count)
         confidence[nodes] = 0
-        confidence[node[own]] = expit(affinity[own] - np.log1p(elsewhere[node[own]]))
+        confidence[node[own]] = 1 / (1 + (1 + elsewhere[node[own]]) * np.exp(-affinity[own]))
 
         weakest = nodes[_best_of_each(merged[nodes], -confidence[nodes])]
         leaving = weakest[confidence[weakest] < threshold - 1e-9]
@@ -155,7 +153,7 @@ def _best_of_each(groups: Ints, values: Doubles) -> Ints:
     return order[first_rows(groups[order])]
 
 
-def _components(count: int, pairs: Ints) -> Ints:
-    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(count, count))
-    labels: Ints = connected_components(links, directed=False)[1]
-    return labels
+def _logit(chance: Doubles | float) -> Doubles:
+    with np.errstate(divide="ignore"):
+        odds: Doubles = np.log(chance) - np.log1p(-chance)
+    return odds

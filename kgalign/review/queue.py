@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kgalign.clusters.standing import ClusterStanding
 from kgalign.graph import Ints, Mask
 from kgalign.known import Pair
 from kgalign.numerics.rows import among, largest
 from kgalign.review.answers import Standing
+from kgalign.review.cluster_questions import ClusterQuestions
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
 
@@ -50,17 +52,24 @@ class Choice(NamedTuple):
 class Queue:
     """Doubted seeds come first, then doubtful pairs, then the rest; and named entities before anonymous ones.
 
-    Within a group, the next pair is the one whose answer tells most about the others.
+    Within a group, the next pair is the one whose answer tells the `learner` most about the others. Without a learner,
+    it is the most doubtful.
 
     Args:
-        named: For each graph, which nodes have a name.
-        kinds: For each graph, the number of each node's kind.
+        named: For each side, which nodes have a name.
+        kinds: For each side, the number of each node's kind.
     """
 
-    def __init__(self, learner: Learner, named: Sequence[Mask], kinds: Sequence[Ints]) -> None:
+    def __init__(self, learner: Learner | None, named: Sequence[Mask], kinds: Sequence[Ints]) -> None:
         self.learner, self.named, self.kinds = learner, named, kinds
 
-    def choose(self, standing: Standing, questions: Questions, wanted: Filter, skipped: Sequence[Pair]) -> Choice:
+    def choose(
+        self,
+        standing: Standing | ClusterStanding,
+        questions: Questions | ClusterQuestions,
+        wanted: Filter,
+        skipped: Sequence[Pair],
+    ) -> Choice:
         passed_over = np.array(list(skipped), np.int64).reshape(-1, 2)
         seeds = standing.reviewed.doubted
         seeds = seeds[self._passes(seeds, wanted, passed_over)]
@@ -84,8 +93,8 @@ class Queue:
         for group in (doubtful & named, doubtful, waiting & named, waiting):
             if len(rows := np.flatnonzero(group)):
                 rows = rows[largest(questions.doubt[rows], _SHORTLIST)]
-                information = self.learner.information(standing.answers, pairs[rows])
-                return Choice(_pair(pairs[rows[information.argmax()]]), *counts)
+                best = self.learner.information(standing.answers, pairs[rows]).argmax() if self.learner else 0
+                return Choice(_pair(pairs[rows[best]]), *counts)
         return Choice(None, *counts)
 
     def _passes(self, pairs: Ints, wanted: Filter, skipped: Ints) -> Mask:

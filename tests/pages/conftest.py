@@ -4,9 +4,10 @@ import threading
 import pytest
 
 from cli.conftest import aligned, first_run, run  # noqa: F401 - fixtures
-from kgalign_adapters.pages.reviewing import Review
+from clusters.conftest import towns  # noqa: F401 - a fixture
+from kgalign_adapters.pages.reviewing import review_of
 from kgalign_adapters.pages.server import ReviewServer
-from kgalign_adapters.runs import Run
+from kgalign_adapters.runs import read_run
 from pages import browsers
 
 
@@ -39,7 +40,7 @@ def serve():
 
     def start(folder, audit_size=0):
         stop()
-        server = ReviewServer(Review(Run(folder), audit_size))
+        server = ReviewServer(review_of(read_run(folder), audit_size))
         running.append((server, threading.Thread(target=server.serve_forever, args=[0.01])))
         running[-1][1].start()
         return server

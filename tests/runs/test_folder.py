@@ -95,7 +95,7 @@ def test_a_newer_format_is_refused_and_a_retired_setting_is_not(folder):
     manifest["settings"]["retired"] = 1
     (folder / "run.json").write_text(json.dumps(manifest))
     assert pairs(open_run(folder)) == LINKS
-    (folder / "run.json").write_text(json.dumps(manifest | {"format": 2}))
+    (folder / "run.json").write_text(json.dumps(manifest | {"format": layout.FORMAT + 1}))
     with pytest.raises(InputError, match="from a newer kgalign"):
         open_run(folder)
 

@@ -7,7 +7,7 @@ from kgalign.explain.labels import clipped
 from kgalign.figures import counted
 from kgalign.known import Pair
 from kgalign_adapters.pages.places import Place, address
-from kgalign_adapters.pages.reviewing import Review
+from kgalign_adapters.pages.sitting import Sitting
 from kgalign_adapters.runs.decisions import ACCEPT, REJECT
 
 NONE, SKIP = "none", "skip"
@@ -21,13 +21,13 @@ class Result(NamedTuple):
     is_warning: bool = False
 
 
-def situation(review: Review, place: Place, shown: int) -> str:
+def situation(review: Sitting, place: Place, shown: int) -> str:
     """What an answer would overrule. It goes into the form, so that an answer never overrules what nobody has seen."""
     explainer, pair = review.explainer, place.pair(shown)
     return f"{explainer.status(*pair)} {explainer.partner(0, pair[0])} {explainer.partner(1, pair[1])}"
 
 
-def act(review: Review, place: Place, action: str, seen: str, listed: Sequence[int]) -> Result:
+def act(review: Sitting, place: Place, action: str, seen: str, listed: Sequence[int]) -> Result:
     """Answer for the pair on show. `seen` is the `situation` when its page was made, with the candidates `listed`."""
     if place.shown is None or action not in (ACCEPT, REJECT, NONE, SKIP):
         raise ValueError(action)
@@ -47,20 +47,23 @@ def act(review: Review, place: Place, action: str, seen: str, listed: Sequence[i
 
     if action == NONE:
         review.answer(asked, verdicts)
-        name = review.explainer.sides[place.side].label(place.node)
+        name = review.explainer.label(place.side, place.node)
         return Result(onward, f"Rejected {counted(len(verdicts), 'candidate')} of {name}.")
-    if action == ACCEPT and shown != asked and not _stands(review, asked, REJECT):
+    displaces = action == ACCEPT and not review.run.has_clusters  # a cluster has room for both
+    if displaces and shown != asked and not _stands(review, asked, REJECT):
         verdicts.insert(0, (asked, REJECT))
     review.answer(asked, verdicts)
     if action == REJECT and shown != asked:
         onward = str(place.showing(place.asked))
+    if action == ACCEPT and review.run.has_clusters and not review.explainer.are_one(*shown):
+        return Result(str(place), "Your answer is saved, but it cannot be applied.", is_warning=True)
     return Result(onward, f"{action.capitalize()}ed: {named(review, shown)}.")
 
 
-def named(review: Review, pair: Pair) -> str:
-    names = (clipped(side.label(node), 80) for side, node in zip(review.explainer.sides, pair, strict=True))
+def named(review: Sitting, pair: Pair) -> str:
+    names = (clipped(review.explainer.label(side, node), 80) for side, node in enumerate(pair))
     return " ↔ ".join(names)
 
 
-def _stands(review: Review, pair: Pair, verdict: str) -> bool:
+def _stands(review: Sitting, pair: Pair, verdict: str) -> bool:
     return review.iris(pair) in (review.verdicts.accepted if verdict == ACCEPT else review.verdicts.rejected)

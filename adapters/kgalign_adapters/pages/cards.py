@@ -3,21 +3,26 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kgalign.explain.base import BaseExplainer
+from kgalign.explain.cluster_explainer import ClusterExplainer
+from kgalign.explain.cluster_outcome import obstacle
+from kgalign.explain.comparison import Comparison
 from kgalign.explain.entities import Statement, key_values, statements
-from kgalign.explain.explainer import Comparison, Explainer
 from kgalign.explain.facts import Describer
 from kgalign.known import Pair
 from kgalign_adapters.pages.places import Place
 
 OPTIONS = 10
-_NEAR, _VALUES, _VALUE_LENGTH = 3, 30, 1500
+_NEAR, _FELLOWS, _VALUES, _VALUE_LENGTH = 3, 5, 30, 1500
 
 
 class Mention(NamedTuple):
-    """An entity in a list or a sentence. `key_values` tell it from its namesakes."""
+    """An entity in a list or a sentence. It is node `own` of its `graph`; `key_values` tell it from its namesakes."""
 
     side: int
     node: int
+    graph: int
+    own: int
     name: str
     kind: str
     iri: str
@@ -27,19 +32,31 @@ class Mention(NamedTuple):
     def place(self) -> Place:
         return Place(self.side, self.node)
 
+    def neighbour(self, own: int) -> Place:
+        """The page of another node of the same graph."""
+        return Place(self.side, self.node - self.own + own)
+
 
 class Profile(NamedTuple):
-    """An entity in full. One without a name has the nearest neighbours with one, or with key values, as `near`."""
+    """An entity in full. One without a name has the nearest neighbours with one, or with key values, as `near`.
+
+    `fellows` are some of the other members of its cluster, which has `more_fellows` besides.
+    """
 
     mention: Mention
     other_names: list[str]
     near: list[Mention]
     statements: list[Statement]
+    fellows: list[Mention]
+    more_fellows: int
 
 
 class Card(NamedTuple):
+    """`obstacle` says what keeps the two out of one cluster, if that needs saying."""
+
     comparison: Comparison
     profiles: tuple[Profile, Profile]
+    obstacle: str
 
 
 class Option(NamedTuple):
@@ -51,20 +68,25 @@ class Option(NamedTuple):
     rival: str | None
 
 
-def mention(explainer: Explainer, side: int, node: int) -> Mention:
-    describer = explainer.sides[side]
-    iri = describer.graph.nodes[node]
-    return Mention(side, node, describer.label(node), describer.kinds.of(node), iri, key_values(describer, node))
+def mention(explainer: BaseExplainer, side: int, node: int) -> Mention:
+    graph, own = explainer.locate(side, node)
+    describer = explainer.describers[graph]
+    name, kind, iri = describer.label(own), describer.kinds.of(own), describer.graph.nodes[own]
+    return Mention(side, node, graph, own, name, kind, iri, key_values(describer, own))
 
 
-def profile(explainer: Explainer, side: int, node: int) -> Profile:
-    describer = explainer.sides[side]
-    near = [] if describer.named[node] else describer.named_neighbours(node, _NEAR) or _with_key_values(describer, node)
+def profile(explainer: BaseExplainer, side: int, node: int) -> Profile:
+    entity = mention(explainer, side, node)
+    describer, own = explainer.describers[entity.graph], entity.own
+    near = [] if describer.named[own] else describer.named_neighbours(own, _NEAR) or _with_key_values(describer, own)
+    fellows = explainer.fellows(node) if isinstance(explainer, ClusterExplainer) else []
     return Profile(
-        mention(explainer, side, node),
-        describer.names(node)[1:],
-        [mention(explainer, side, other) for other in near],
-        statements(describer, node, listed=_VALUES, length=_VALUE_LENGTH),
+        entity,
+        describer.names(own)[1:],
+        [mention(explainer, side, entity.neighbour(other).node) for other in near],
+        statements(describer, own, listed=_VALUES, length=_VALUE_LENGTH),
+        [mention(explainer, side, other) for other in fellows[:_FELLOWS]],
+        len(fellows[_FELLOWS:]),
     )
 
 
@@ -72,11 +94,12 @@ def _with_key_values(describer: Describer, node: int) -> list[int]:
     return [other for other in describer.neighbours(node, OPTIONS).tolist() if key_values(describer, other)][:_NEAR]
 
 
-def card(explainer: Explainer, pair: Pair) -> Card:
-    return Card(explainer.compare(*pair), (profile(explainer, 0, pair[0]), profile(explainer, 1, pair[1])))
+def card(explainer: BaseExplainer, pair: Pair) -> Card:
+    reason = obstacle(explainer, *pair) if isinstance(explainer, ClusterExplainer) else ""
+    return Card(explainer.compare(*pair), (profile(explainer, 0, pair[0]), profile(explainer, 1, pair[1])), reason)
 
 
-def candidates(explainer: Explainer, place: Place) -> list[int]:
+def candidates(explainer: BaseExplainer, place: Place) -> list[int]:
     """The partners to choose from. Where the run offers no choice, as for a seed, lookalikes fill the list."""
     other_side = 1 - place.side
     pairs = explainer.pairs_of(place.side, place.node)
@@ -87,11 +110,11 @@ def candidates(explainer: Explainer, place: Place) -> list[int]:
     return list(dict.fromkeys([*asked, *(pair[other_side] for pair in pairs)]))[:OPTIONS]
 
 
-def options(explainer: Explainer, place: Place, others: Sequence[int]) -> list[Option]:
+def options(explainer: BaseExplainer, place: Place, others: Sequence[int]) -> list[Option]:
     found = []
     for other in others:
         pair, rival = place.pair(other), explainer.partner(1 - place.side, other)
-        rivals_name = None if rival is None or rival == place.node else explainer.sides[place.side].label(rival)
+        rivals_name = None if rival is None or explainer.are_one(*pair) else explainer.label(place.side, rival)
         described = mention(explainer, 1 - place.side, other)
         found.append(Option(described, explainer.confidence(*pair), explainer.status(*pair), rivals_name))
     return found

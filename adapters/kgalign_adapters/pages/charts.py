@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment
 
@@ -37,10 +38,14 @@ class Curve(NamedTuple):
 
 
 def confidence_histogram(alignment: Alignment) -> Histogram:
-    """Each left entity's best confidence. Heights are square roots, since most entities lie at the two ends."""
+    """Each left entity's best confidence."""
     candidates = alignment.candidates
-    best = candidates.confidence[np.diff(candidates.pairs[:, 0], prepend=-1) > 0]
-    counts, _ = np.histogram(best.clip(0, 1), _BINS, (0, 1))
+    return histogram(candidates.confidence[np.diff(candidates.pairs[:, 0], prepend=-1) > 0])
+
+
+def histogram(confidence: NDArray[np.float64]) -> Histogram:
+    """Heights are square roots, since most entities lie at the two ends."""
+    counts, _ = np.histogram(confidence.clip(0, 1), _BINS, (0, 1))
     top = _round_up(counts.max())
     bars = [
         Bar(index / _BINS, (index + 1) / _BINS, math.sqrt(count / top), count)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import urlencode
 
-from kgalign.explain.explainer import SIDES, Explainer, pair_of
+from kgalign.explain.base import BaseExplainer, pair_of
+from kgalign.explain.comparison import SIDES
 from kgalign.known import Pair
 from kgalign.review.queue import Filter, State
 
@@ -17,7 +18,7 @@ class Place:
     """An entity's page.
 
     Attributes:
-        shown: The node of the other graph that is beside it, if one was chosen.
+        shown: The node of the other side that is beside it, if one was chosen.
         asked: The node that the queue paired it with, if the visitor came from there.
         filters: The queue's filters, as typed.
     """
@@ -29,12 +30,15 @@ class Place:
     filters: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, explainer: Explainer, side: int, node: int, query: Mapping[str, str]) -> Self:
+    def read(cls, explainer: BaseExplainer, side: int, node: int, query: Mapping[str, str]) -> Self:
         """Raises ValueError unless every node is one that has an IRI."""
         shown, asked = (
             checked_node(explainer, 1 - side, int(query[name])) if name in query else None for name in ("with", "asked")
         )
-        return cls(side, checked_node(explainer, side, node), shown, asked, filters_in(query))
+        entity = explainer.locate(side, checked_node(explainer, side, node))
+        if entity in (explainer.locate(1 - side, other) for other in (shown, asked) if other is not None):
+            raise ValueError("An entity cannot be paired with itself.")
+        return cls(side, node, shown, asked, filters_in(query))
 
     def pair(self, other: int) -> Pair:
         return pair_of(self.side, self.node, other)
@@ -60,8 +64,8 @@ def address(path: str, query: Mapping[str, object]) -> str:
     return f"./{path}?{urlencode(query)}" if query else f"./{path}"
 
 
-def checked_node(explainer: Explainer, side: int, node: int) -> int:
-    if node not in range(len(explainer.graphs[side].index)):
+def checked_node(explainer: BaseExplainer, side: int, node: int) -> int:
+    if node not in range(explainer.size(side)) or explainer.iri(side, node).startswith("_:"):
         raise ValueError(node)
     return node
 

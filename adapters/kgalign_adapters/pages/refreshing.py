@@ -4,8 +4,8 @@ import threading
 from functools import partial
 
 from kgalign.errors import InputError
-from kgalign_adapters.pages.report import Reporter
-from kgalign_adapters.runs import Run
+from kgalign_adapters.pages.reports import reporter_for
+from kgalign_adapters.runs import AnyRun
 from kgalign_adapters.runs.output import output_warnings, refresh_output
 
 _HEAD_START = 0.1
@@ -20,8 +20,8 @@ class Refresher:
         warnings: What it had to leave alone.
     """
 
-    def __init__(self, run: Run) -> None:
-        self.run, self.reporter = run, Reporter(run)
+    def __init__(self, run: AnyRun) -> None:
+        self.run, self.reporter = run, reporter_for(run)
         self.errors: list[str] = []
         self.warnings = output_warnings(run)
         self._wanted, self._closing = threading.Event(), threading.Event()

@@ -1,6 +1,7 @@
 """Templates, and what they may call."""
 
 import base64
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -16,16 +17,16 @@ from kgalign_adapters.runs.thumbnails import Thumbnails
 
 def render(template: str, thumbnails: Thumbnails, **values: Any) -> bytes:
     def picture(entity: Mention) -> str | None:
-        found = thumbnails.get(entity.side, entity.node)
+        found = thumbnails.get(entity.graph, entity.own)
         return found and f"data:{found[0]};base64,{base64.b64encode(found[1]).decode()}"
 
     return _environment().get_template(template).render(picture=picture, **values).encode(errors="backslashreplace")
 
 
-def _titles(graphs: tuple[Graph, Graph]) -> list[str]:
-    """Short names for two graphs: their files' names, unless those are the same."""
+def _titles(graphs: Sequence[Graph]) -> list[str]:
+    """Short names for the graphs: their files' names, unless those are the same."""
     names = [graph.source.replace("\\", "/").rstrip("/").rpartition("/")[2] for graph in graphs]
-    if names[0] == names[1] or any("://" in graph.source for graph in graphs):
+    if len(set(names)) < len(names) or any("://" in graph.source for graph in graphs):
         names = [graph.source for graph in graphs]
     return [name if len(name) <= 60 else "…" + name[-60:] for name in names]
 

@@ -1,9 +1,7 @@
-"""report.html. Every list on it has a fixed length and every text is clipped, so its size is bounded."""
+"""The report of a run on two graphs."""
 
-import shlex
 from contextlib import closing
-from dataclasses import asdict, replace
-from datetime import datetime
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,14 +15,13 @@ from kgalign.graph import Ints
 from kgalign.numerics.rows import largest
 from kgalign.review.answers import Standing
 from kgalign.review.questions import Questions
-from kgalign.settings import Settings
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import card
 from kgalign_adapters.pages.rendering import render
+from kgalign_adapters.pages.report_frame import frame_of, warnings_of
 from kgalign_adapters.runs import Run, layout
-from kgalign_adapters.runs.saving import graph_counts
-from kgalign_adapters.runs.status import Status
+from kgalign_adapters.runs.status import LinkStatus
 from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
 
@@ -42,31 +39,21 @@ class Threshold(NamedTuple):
     precision: float | None
 
 
-def write_report(run: Run) -> None:
-    Reporter(run).write()
-
-
 class Reporter:
     """Writes a run's report as often as asked. What answers hardly change is worked out once."""
 
     def __init__(self, run: Run) -> None:
-        proposed, standing = run.proposed, Status(run).standing
+        proposed, standing = run.proposed, LinkStatus(run).standing
         self.run, self.explainer = run, Explainer(standing)
         self.iri_warnings = LinkSet.of(standing.reviewed.links()).notes
         self.fixed = {
-            "name": run.folder.resolve().name,
-            "folder": shlex.quote(f"./{run.folder.resolve().name}"),
-            "date": _date(run),
-            "options": _options(run),
-            "manifest": run.manifest,
-            "graphs": proposed.graphs,
-            "counts": [graph_counts(graph) for graph in proposed.graphs],
+            **frame_of(run),
             "findings": findings(proposed),
             "weights": _mean_weights(proposed),
         }
 
     def write(self) -> None:
-        run, explainer, status = self.run, self.explainer, Status(self.run)
+        run, explainer, status = self.run, self.explainer, LinkStatus(self.run)
         explainer.update(status.standing)
         alignment = status.standing.whole(features=False)
         links = status.standing.reviewed.linked()[0]
@@ -77,9 +64,10 @@ class Reporter:
                 **self.fixed,
                 status=status,
                 alignment=alignment,
+                basis=alignment.basis,
                 links=len(links),
                 found=len(status.standing.chosen),
-                warnings=[*status.warnings(), *_warnings(run, alignment), *self.iri_warnings],
+                warnings=[*warnings_of(status, _duplicates(alignment)), *self.iri_warnings],
                 kinds=[kind_counts(explainer, links, side) for side in (0, 1)],
                 kind_pairs=kind_pairs(explainer, links),
                 thresholds=_thresholds(alignment),
@@ -140,36 +128,13 @@ def _thresholds(alignment: Alignment) -> list[Threshold]:
     return rows
 
 
-def _warnings(run: Run, reviewed: Alignment) -> list[str]:
-    """All that the run and its inputs gave cause to say."""
-    warnings = []
-    if doubted := len(reviewed.doubted):
-        warnings.append(f"The evidence is against {counted(doubted, 'seed')}, listed in {layout.DOUBTED}.")
-    if groups := sum(map(len, reviewed.duplicate_groups())):
-        linked = "Every member is linked" if reviewed.settings.many else "One member of each is linked"
-        found = f"{counted(groups, 'group')} of entities that nothing tells apart"
-        warnings.append(f"{found}, listed in {layout.DUPLICATES}. {linked}.")
-    warnings += run.manifest.get("warnings", [])
-    warnings += [f"{graph.source}: {note}" for graph in reviewed.graphs for note in graph.notes]
-    return list(dict.fromkeys([*warnings, *reviewed.notes]))
-
-
-def _date(run: Run) -> str:
-    """A run that was saved from Python has no date of its own."""
-    saved = datetime.fromtimestamp((run.folder / layout.ARRAYS).stat().st_mtime).astimezone()
-    return str(run.manifest.get("date") or saved.strftime("%Y-%m-%d %H:%M %Z"))
-
-
-def _options(run: Run) -> dict[str, str]:
-    """The threshold, and whatever else is not as by default."""
-    defaults, settings = asdict(Settings()), asdict(run.proposed.settings)
-    changed = {name: value for name, value in settings.items() if name == "threshold" or value != defaults[name]}
-    texts = {
-        name: ", ".join(value) if isinstance(value, list | tuple) else str(value) for name, value in changed.items()
-    }
-    texts |= run.manifest.get("options", {})
-    texts.pop("download", None)  # it follows from `without`
-    return {name.replace("_", " "): text for name, text in texts.items() if text}
+def _duplicates(reviewed: Alignment) -> list[str]:
+    if not (groups := sum(map(len, reviewed.duplicate_groups()))):
+        return []
+    linked = "Every member is linked" if reviewed.settings.many else "One member of each is linked"
+    return [
+        f"{counted(groups, 'group')} of entities that nothing tells apart, listed in {layout.DUPLICATES}. {linked}."
+    ]
 
 
 def _mean_weights(alignment: Alignment) -> dict[str, float]:

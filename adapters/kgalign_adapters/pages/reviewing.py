@@ -1,32 +1,27 @@
-"""The state of a review: which pair to ask about next, and recording the answers."""
+"""The state of a review: what its answers make of the links or clusters, and which pair to ask about next."""
 
-import secrets
-import zlib
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from kgalign.clusters.standing import ClusterStanding
 from kgalign.errors import InputError
+from kgalign.explain.cluster_explainer import ClusterExplainer
 from kgalign.explain.explainer import Explainer
+from kgalign.explain.kinds import merged_kinds
 from kgalign.known import IriPair, Pair
 from kgalign.review.answers import Standing
+from kgalign.review.cluster_questions import ClusterQuestions
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
-from kgalign.review.queue import EVERYTHING, Choice, Filter, Queue
-from kgalign_adapters.runs import Run, layout
-from kgalign_adapters.runs.audit import Audit, Population, judge
-from kgalign_adapters.runs.decisions import AUDIT, REVIEW, Decision, Verdicts, answers_of, write_decisions
-from kgalign_adapters.runs.journal import Answer, read_journal, write_journal
+from kgalign.review.queue import Choice, Filter, Queue
+from kgalign_adapters.pages.sitting import Sitting
+from kgalign_adapters.runs import AnyRun, ClusterRun, Run, layout
+from kgalign_adapters.runs.audit import Population
+from kgalign_adapters.runs.decisions import answers_of, cluster_answers, in_order
 from kgalign_adapters.runs.learned import Learned, read_learned, rescored, write_learned
 from kgalign_adapters.runs.link_file import LinkFile, missing_from
-
-
-class Entry(NamedTuple):
-    """An answer, or a line that the page did not write, and its `positions` in the log."""
-
-    token: str
-    positions: list[int]
+from kgalign_adapters.runs.saving import write_link_files
 
 
 class Change(NamedTuple):
@@ -36,106 +31,24 @@ class Change(NamedTuple):
     removed: int
 
 
-class Review:
-    """Asks about the most useful pairs or, with an `audit_size`, about that many links drawn at random.
+class Review(Sitting):
+    """Of a run on two graphs. It can learn from its answers."""
 
-    Attributes:
-        write_error: Why sameas.nt lags behind the decisions, if it does.
-    """
+    run: Run
+    explainer: Explainer
 
     def __init__(self, run: Run, audit_size: int = 0) -> None:
-        self.run, self.audit_size, self.graphs = run, audit_size, run.proposed.graphs
-        self.journal, self.links = read_journal(run.folder), LinkFile(run.folder / layout.LINKS)
-        self.decisions, self.write_error = run.decisions(), ""
-        self.explainer = Explainer(Standing(run.proposed))
-        kinds = [side.kinds.numbers for side in self.explainer.sides]
-        self.queue = Queue(Learner(run.proposed, kinds), [side.named for side in self.explainer.sides], kinds)
+        super().__init__(run, audit_size)
+        self.links, self.explainer = LinkFile(run.folder / layout.LINKS), Explainer(Standing(run.proposed))
+        kinds = [side.kinds.numbers for side in self.explainer.describers]
+        self.learner = Learner(run.proposed, kinds)
+        self.queue = Queue(self.learner, [side.named for side in self.explainer.describers], kinds)
         self._score_with(read_learned(run.folder, run.manifest))
-        self.sample = self.population.order[:audit_size] if audit_size else []
-        self._drawn_before = self.population.drawn(self.decisions, self.journal)
-        if self.sample and self.next_pair() is None:
-            self._write_journal()
-
-    def catch_up(self) -> bool:
-        """Take in what was edited by hand, and try again what could not be written. Tells whether there was any."""
-        decisions = self.run.decisions()
-        behind = decisions != self.decisions or bool(self.write_error)
-        if behind:
-            self._apply(decisions)
-        return behind
-
-    def choose(self, wanted: Filter = EVERYTHING) -> Choice:
-        if not self.audit_size:
-            return self.queue.choose(self.standing, self.questions, wanted, self.skipped())
-        waiting = self._waiting_in_sample()
-        return Choice(self.nodes(self.sample[waiting[0]]) if waiting else None, len(waiting), len(waiting))
-
-    def next_pair(self) -> Pair | None:
-        return self.choose().pair
-
-    def skipped(self) -> list[Pair]:
-        """The pairs skipped in this sitting, by when that was last done."""
-        latest_first = (answer.pair for answer in reversed(self.journal.answers) if not answer.decisions)
-        return list(dict.fromkeys(latest_first))[::-1]
-
-    def audit(self) -> Audit | None:
-        return self.population.measure(self.decisions, self.journal)
-
-    def answer(self, about: Pair, verdicts: Sequence[tuple[Pair, str]]) -> None:
-        """Record one answer, which may decide several pairs. With no verdict, it skips the pair."""
-        drawn = set(self.sample)
-        made = [
-            Decision(*self.iris(pair), verdict, AUDIT if self.iris(pair) in drawn else REVIEW)
-            for pair, verdict in verdicts
-        ]
-        if made:
-            self._record([*self.decisions, *made])
-        self.journal.answers.append(Answer(secrets.token_hex(4), about, bool(self.audit_size), made))
-        self._write_journal()
-
-    def last_answer(self) -> Answer | None:
-        """What Undo would take back: the page's own last answer, even from an earlier sitting, in the same mode."""
-        intact = self.journal.lines(self.decisions)
-        in_audit = bool(self.audit_size)
-        answers = (
-            each for each in reversed(self.journal.answers) if each.token in intact and each.in_audit == in_audit
-        )
-        return next(answers, None)
-
-    def can_undo(self) -> bool:
-        return self.last_answer() is not None
-
-    def entries(self) -> list[Entry]:
-        """The whole log, the latest first."""
-        answers = [Entry(token, lines) for token, lines in self.journal.lines(self.decisions).items() if lines]
-        written = {position for entry in answers for position in entry.positions}
-        others = [
-            Entry(f"line-{position}-{zlib.crc32(ascii(decision).encode())}", [position])
-            for position, decision in enumerate(self.decisions)
-            if position not in written
-        ]
-        return sorted([*answers, *others], key=lambda entry: -max(entry.positions))
-
-    def can_take_back(self, entry: Entry) -> bool:
-        """The decisions that the run was made with are part of it. They can only be overruled."""
-        return bool(min(entry.positions) >= self.run.manifest.get("decisions_used", 0))
-
-    def take_back(self, token: str) -> bool:
-        """Remove an answer's lines from the log, and tell whether they were still there."""
-        lines = self.journal.lines(self.decisions).get(token)
-        if lines is None:
-            lines = next((it.positions for it in self.entries() if it.token == token and self.can_take_back(it)), None)
-        if lines is None:
-            return False
-        if lines:
-            self._record([decision for position, decision in enumerate(self.decisions) if position not in lines])
-        self.journal.answers = [answer for answer in self.journal.answers if answer.token != token]
-        self._write_journal()
-        return True
+        self._draw_sample()
 
     def learn(self) -> Change:
         """Score the open pairs again from all the answers so far."""
-        answers, learner = self.standing.answers, self.queue.learner
+        answers, learner = self.standing.answers, self.learner
         if not len(learner.rows(answers.accepted)) and not len(learner.rows(answers.rejected)):
             raise InputError("There is nothing to learn from yet. Accept or reject some of the run's candidates.")
         return self._keep(Learned(learner.confidence(answers), answers))
@@ -172,29 +85,57 @@ class Review:
         self.population = Population(self._scored, learned)
         self._apply(self.decisions)
 
-    def _record(self, decisions: list[Decision]) -> None:
-        write_decisions(self.run.folder, decisions)
-        self._apply(decisions)
+    def _from_queue(self, wanted: Filter) -> Choice:
+        return self.queue.choose(self.standing, self.questions, wanted, self.skipped())
 
-    def _apply(self, decisions: list[Decision]) -> None:
-        self.decisions, self.verdicts = decisions, Verdicts.of(decisions)
-        self.standing = Standing(self._scored, answers_of(decisions, *self.graphs))
+    def _follow_decisions(self) -> None:
+        self.standing = Standing(self._scored, answers_of(self.decisions, *self.graphs))
         self.questions = Questions(self.standing)
         self.explainer.update(self.standing)
-        try:
-            self.links.write(self.standing.reviewed)
-        except OSError as error:
-            self.write_error = error.strerror or str(error)
-        else:
-            self.write_error = ""
 
-    def _write_journal(self) -> None:
-        if self.sample:
-            reached = [*self._waiting_in_sample(), len(self.sample)][0]
-            self.journal.drawn[self.population.name] = max(reached, self._drawn_before)
-        write_journal(self.run.folder, self.journal)
+    def _write_links(self) -> int:
+        self.links.write(self.standing.reviewed)
+        return len(self.links.pairs)
 
-    def _waiting_in_sample(self) -> list[int]:
-        skipped = set(map(self.iris, self.skipped()))
-        judged = enumerate(judge(self.sample, self.decisions))
-        return [place for place, answer in judged if answer is None and self.sample[place] not in skipped]
+
+class ClusterReview(Sitting):
+    """Of a run that gives clusters, which are made again after each answer."""
+
+    run: ClusterRun
+    explainer: ClusterExplainer
+
+    def __init__(self, run: ClusterRun, audit_size: int = 0) -> None:
+        super().__init__(run, audit_size)
+        self.numbering, self.population = run.proposed.numbering, Population(run.proposed, None)
+        self.explainer = ClusterExplainer(ClusterStanding(run.proposed))
+        named = np.concatenate([each.named for each in self.explainer.describers])
+        self.kind_labels, kinds = merged_kinds([each.kinds for each in self.explainer.describers])
+        self.queue = Queue(None, [named] * 2, [kinds] * 2)
+        self._apply(self.decisions)
+        self._draw_sample()
+
+    def iris(self, pair: Pair) -> IriPair:
+        return in_order((self.numbering.iris[pair[0]], self.numbering.iris[pair[1]]))
+
+    def nodes(self, iris: IriPair) -> Pair | None:
+        return next(((second, first) for first, second in self.numbering.pairs([iris]).tolist()), None)
+
+    def _from_queue(self, wanted: Filter) -> Choice:
+        either_way = [way for pair in self.skipped() for way in (pair, pair[::-1])]
+        return self.queue.choose(self.standing, self.questions, wanted, either_way)
+
+    def _follow_decisions(self) -> None:
+        self.standing = ClusterStanding(self.run.proposed, cluster_answers(self.decisions, self.numbering))
+        self.questions = ClusterQuestions(self.standing.reviewed)
+        self.explainer.update(self.standing)
+
+    def _write_links(self) -> int:
+        write_link_files(self.standing.reviewed, self.run.folder)
+        return len(self.standing.reviewed)
+
+
+AnyReview = Review | ClusterReview
+
+
+def review_of(run: AnyRun, audit_size: int = 0) -> AnyReview:
+    return ClusterReview(run, audit_size) if isinstance(run, ClusterRun) else Review(run, audit_size)

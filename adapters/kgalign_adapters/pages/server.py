@@ -17,7 +17,7 @@ from flask import Flask, Response, request
 from werkzeug.serving import ThreadedWSGIServer, WSGIRequestHandler
 
 from kgalign.errors import InputError
-from kgalign_adapters.pages.reviewing import Review
+from kgalign_adapters.pages.reviewing import AnyReview
 from kgalign_adapters.pages.workbench import Workbench
 
 LOOPBACK = "127.0.0.1"
@@ -25,7 +25,7 @@ _MAX_FORM_BYTES = 2000
 
 
 class ReviewServer(ThreadedWSGIServer):
-    def __init__(self, review: Review, port: int = 0) -> None:
+    def __init__(self, review: AnyReview, port: int = 0) -> None:
         self.secret_path, self._nonce = f"/{secrets.token_urlsafe(24)}/", secrets.token_urlsafe(16)
         self._lock, self._is_open = threading.Lock(), False
         try:

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from kgalign.errors import InputError
-from kgalign.known import IriPair, locate
+from kgalign.known import IriPair
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.pages.report import write_report
+from kgalign_adapters.pages.reports import write_report
 from kgalign_adapters.pages.reviewing import Change, Review
-from kgalign_adapters.runs import Run, layout
-from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Decision, oriented, write_decisions
+from kgalign_adapters.runs import AnyRun, ClusterRun, layout, read_run
+from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Decision, oriented, unknown_pairs, write_decisions
 from kgalign_adapters.runs.output import refresh_output
+from kgalign_adapters.runs.saving import write_link_files
 from kgalign_adapters.runs.workspace import locked
-from kgalign_adapters.write import write_links
 
 
 def report(folder: str | Path) -> Path:
     """Write the run's report and links again, with its decisions applied. Returns the report's path."""
-    run = Run(folder)
+    run = read_run(folder)
     with locked(run.folder):
         _refresh(run)
     return run.folder / layout.REPORT
@@ -29,12 +29,13 @@ def decide(folder: str | Path, *, accept: Iterable[IriPair] = (), reject: Iterab
         decide("countries", reject=[("http://a.example/georgia", "http://b.example/georgia-usa")])
 
     Raises:
-        InputError: A pair is not an entity of each graph. Nothing is recorded then.
+        InputError: A pair is not two entities that the run could link. Nothing is recorded then.
     """
-    run = Run(folder)
+    run = read_run(folder)
     made = [Decision(*pair[:2], verdict) for verdict, pairs in ((REJECT, reject), (ACCEPT, accept)) for pair in pairs]
-    if unknown := locate(*run.proposed.graphs, [(each.left, each.right) for each in made])[1]:
-        raise InputError(f"{' and '.join(map(excerpt, unknown[0]))} are not an entity of each graph.")
+    if unknown := unknown_pairs(run.proposed.graphs, [(each.left, each.right) for each in made]):
+        wanted = "both entities of the run" if run.has_clusters else "an entity of each graph"
+        raise InputError(f"{' and '.join(map(excerpt, unknown[0]))} are not {wanted}.")
     with locked(run.folder):
         write_decisions(run.folder, [*run.decisions(), *oriented(made, *run.proposed.graphs)])
         _refresh(run)
@@ -46,14 +47,16 @@ def learn(folder: str | Path) -> Change:
     Raises:
         InputError: No decision is about one of the run's candidates.
     """
-    run = Run(folder)
+    run = read_run(folder)
+    if isinstance(run, ClusterRun):
+        raise InputError("Only a run on two graphs learns from its decisions. For clusters, run again with --previous.")
     with locked(run.folder):
         change = Review(run).learn()
         _refresh(run)
     return change
 
 
-def _refresh(run: Run) -> None:
-    write_links(run.reviewed().links(), run.folder / layout.LINKS)
+def _refresh(run: AnyRun) -> None:
+    write_link_files(run.reviewed(), run.folder)
     refresh_output(run)
     write_report(run)

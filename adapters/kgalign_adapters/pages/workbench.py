@@ -8,9 +8,11 @@ from flask import Blueprint, redirect, request
 from werkzeug import Response
 
 from kgalign.errors import InputError
-from kgalign.explain.explainer import SIDES
+from kgalign.explain.cluster_outcome import cluster_outcome
+from kgalign.explain.comparison import SIDES
 from kgalign.explain.outcome import outcome
 from kgalign.figures import counted
+from kgalign.graph import Ints
 from kgalign.review.queue import State
 from kgalign_adapters.iris import expand
 from kgalign_adapters.pages import answering, cards
@@ -18,10 +20,10 @@ from kgalign_adapters.pages.answering import Result
 from kgalign_adapters.pages.places import Place, address, checked_node, filters_in, read_filter
 from kgalign_adapters.pages.refreshing import Refresher
 from kgalign_adapters.pages.rendering import render
-from kgalign_adapters.pages.reviewing import Change, Review
+from kgalign_adapters.pages.reviewing import AnyReview, Change, ClusterReview, Review
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.decisions import ACCEPT, Decision
-from kgalign_adapters.runs.status import unknown_decisions
+from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
 from kgalign_adapters.runs.thumbnails import Thumbnails
 
 _FOUND, _ENTRIES, _CLASSES = 20, 50, 200
@@ -39,11 +41,11 @@ class Line(NamedTuple):
 class Workbench:
     """Serves one request at a time, under the path `root`. `nonce` marks the pages' own style and script."""
 
-    def __init__(self, review: Review, root: str, nonce: str) -> None:
+    def __init__(self, review: AnyReview, root: str, nonce: str) -> None:
         self.review, self.explainer, self.root, self.nonce = review, review.explainer, root, nonce
         self.thumbnails = Thumbnails(review.run.folder / layout.THUMBNAILS, review.graphs)
         self.results: list[Result] = []
-        self.classes = [self._classes(side) for side in (0, 1)]
+        self.classes = _classes(review)
         for search in self.explainer.searches:
             search.prepare()
         self.refresher = Refresher(review.run)
@@ -94,8 +96,11 @@ class Workbench:
         return self._go(answering.act(self.review, place, form["action"], form["seen"], listed))
 
     def search(self) -> bytes:
-        query = request.args.get("q", "")
-        found = [[cards.mention(self.explainer, side, node) for node in self._find(side, query)] for side in (0, 1)]
+        explainer, query = self.explainer, request.args.get("q", "")
+        found = [
+            [cards.mention(explainer, *explainer.address(graph, node)) for node in search.find(expand(query), _FOUND)]
+            for graph, search in enumerate(explainer.searches)
+        ]
         return self._page("search.html", query=query, found=found, most=_FOUND)
 
     def answers(self) -> bytes:
@@ -124,8 +129,8 @@ class Workbench:
 
     def learn(self) -> Response:
         onward = address("", filters_in(request.args))
-        if self.review.audit_size:
-            raise ValueError("An audit measures the links as they are.")
+        if self.review.audit_size or not isinstance(self.review, Review):
+            raise ValueError("An audit measures the links as they are, and clusters are not learned from answers.")
         if request.form["action"] == "forget":
             return self._go(Result(onward, f"The run's own confidences count again: {_told(self.review.forget())}."))
         try:
@@ -148,19 +153,21 @@ class Workbench:
 
     def _entity_page(self, place: Place, **values: Any) -> bytes:
         explainer, query = self.explainer, request.args.get("find", "")
-        others = self._find(1 - place.side, query)[: cards.OPTIONS] if query else cards.candidates(explainer, place)
+        if query:
+            others = explainer.find_partners(place.side, place.node, expand(query), cards.OPTIONS)
+        else:
+            others = cards.candidates(explainer, place)
         if place.shown is None and others:
             place = place.showing(others[0])
         if not query and place.shown is not None and place.shown not in others:
             others = [*others[: cards.OPTIONS - 1], place.shown]
         values |= {"place": place, "query": query, "options": cards.options(explainer, place, others)}
-        values["outcome"] = outcome(explainer, place.side, place.node, with_iris=False)
+        values["outcome"] = self._outcome(place)
         if place.shown is None:
             return self._page("alone.html", profile=cards.profile(explainer, place.side, place.node), **values)
         pair = place.pair(place.shown)
-        displaced = [
-            (answering.named(self.review, link), explainer.status(*link)) for link in explainer.displaced(*pair)
-        ]
+        links = self.review.explainer.displaced(*pair) if isinstance(self.review, Review) else []
+        displaced = [(answering.named(self.review, link), explainer.status(*link)) for link in links]
         seen = answering.situation(self.review, place, place.shown)
         return self._page("entity.html", card=cards.card(explainer, pair), displaced=displaced, seen=seen, **values)
 
@@ -178,7 +185,8 @@ class Workbench:
             graphs=review.graphs,
             blind=bool(review.audit_size),
             result=result,
-            warnings=[*self.write_errors(), *self.refresher.warnings],
+            warnings=[*self.write_errors(), *self.refresher.warnings, *unapplied_links(review.standing.reviewed)],
+            clustered=review.run.has_clusters,
             last=last and (last.token, answering.named(review, last.pair)),
             filters=filters_in(request.args),
             classes=self.classes,
@@ -186,8 +194,10 @@ class Workbench:
             **values,
         )
 
-    def _find(self, side: int, query: str) -> list[int]:
-        return self.explainer.searches[side].find(expand(query), _FOUND)
+    def _outcome(self, place: Place) -> str:
+        if isinstance(self.review, ClusterReview):
+            return cluster_outcome(self.review.explainer, place.node, with_iris=False)
+        return outcome(self.review.explainer, place.side, place.node, with_iris=False)
 
     def _line(self, position: int) -> Line:
         review, decision = self.review, self.review.decisions[position]
@@ -197,12 +207,19 @@ class Workbench:
             return Line(decision, answering.named(review, pair), Place(0, *pair), stands)
         return Line(decision, " ↔ ".join(iris), None, stands)
 
-    def _classes(self, side: int) -> dict[str, str]:
-        """The commonest kinds among one graph's entities, by their value in the filter."""
-        kinds = self.explainer.sides[side].kinds
-        sizes = np.bincount(kinds.numbers[self.review.graphs[side].linkable], minlength=len(kinds.labels))
-        commonest = [number for number in np.argsort(-sizes, kind="stable")[:_CLASSES].tolist() if sizes[number]]
-        return {f"{SIDES[side]}-{number}": kinds.labels[number] or "no class" for number in commonest}
+
+def _classes(review: AnyReview) -> list[dict[str, str]]:
+    """For each side that has a filter, the commonest kinds among its entities, by their value in the filter."""
+    if isinstance(review, ClusterReview):
+        return [_commonest(SIDES[0], review.kind_labels, review.queue.kinds[0][review.numbering.linkable])]
+    sides = zip(SIDES, review.explainer.describers, strict=True)
+    return [_commonest(side, each.kinds.labels, each.kinds.numbers[each.graph.linkable]) for side, each in sides]
+
+
+def _commonest(side: str, labels: list[str], kinds: Ints) -> dict[str, str]:
+    sizes = np.bincount(kinds, minlength=len(labels))
+    commonest = [number for number in np.argsort(-sizes, kind="stable")[:_CLASSES].tolist() if sizes[number]]
+    return {f"{side}-{number}": labels[number] or "no class" for number in commonest}
 
 
 def _told(change: Change) -> str:

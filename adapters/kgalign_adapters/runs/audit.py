@@ -4,13 +4,14 @@ import hashlib
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
-from kgalign.alignment import Alignment
+from kgalign.clusters.result import Clustering, Result
 from kgalign.figures import percent
 from kgalign.known import IriPair
 from kgalign.review.answers import NO_ANSWERS, Standing
-from kgalign_adapters.runs.decisions import AUDIT, Decision, Verdicts
+from kgalign_adapters.runs.decisions import AUDIT, Decision, Verdicts, in_order
 from kgalign_adapters.runs.journal import Journal
 from kgalign_adapters.runs.learned import Learned
 
@@ -59,16 +60,14 @@ class Population:
 
     PROPOSED, LEARNED = "proposed", "learned"
 
-    def __init__(self, scored: Alignment, learned: Learned | None) -> None:
+    def __init__(self, scored: Result, learned: Learned | None) -> None:
         self.name = self.LEARNED if learned else self.PROPOSED
         self._scored, self._known = scored, learned.answers if learned else NO_ANSWERS
 
     @cached_property
     def order(self) -> list[IriPair]:
         """A random order that is the same every time. A sample is its start."""
-        left, right = self._scored.graphs
-        links = [(left.nodes[first], right.nodes[second]) for first, second in self._found.candidates.pairs.tolist()]
-        return sorted(links, key=lambda link: hashlib.blake2b(ascii(link).encode()).digest())
+        return sorted(self._found, key=lambda link: hashlib.blake2b(ascii(link).encode()).digest())
 
     def drawn(self, decisions: Sequence[Decision], journal: Journal) -> int:
         """How many links have been drawn. Without a record, the sample ends before the first that was never reached."""
@@ -77,20 +76,35 @@ class Population:
         audited = {(each.left, each.right) for each in decisions if each.reason == AUDIT}
         order = self.order if audited else []
         last = max((number for number, link in enumerate(order, 1) if link in audited), default=0)
-        return last + [*judge(order[last:], decisions), None].index(None) if last else 0
+        return last + [*self.judge(order[last:], decisions), None].index(None) if last else 0
 
     def measure(self, decisions: Sequence[Decision], journal: Journal) -> Audit | None:
         """The result so far. A drawn link that was judged in ordinary review counts, or hard ones would be missed."""
         drawn = self.drawn(decisions, journal)
-        answers = [answer for answer in judge(self.order[:drawn], decisions) if answer is not None] if drawn else []
+        answers = [
+            answer for answer in self.judge(self.order[:drawn] if drawn else [], decisions) if answer is not None
+        ]
         was_erased = len(answers) < drawn and not any(each.reason == AUDIT for each in decisions)
         if not answers or was_erased:
             return None
-        return Audit(sum(answers), len(answers), drawn - len(answers), float(self._found.candidates.confidence.mean()))
+        return Audit(sum(answers), len(answers), drawn - len(answers), fmean(self._found.values()))
+
+    def judge(self, links: Sequence[IriPair], decisions: Sequence[Decision]) -> list[bool | None]:
+        """Whether each link is right, or None. In a cluster, only an answer on the very pair tells."""
+        if not isinstance(self._scored, Clustering):
+            return judge(links, decisions)
+        accepted, rejected = Verdicts.of(decisions, one_to_one=False)
+        return [link in accepted if link in accepted or link in rejected else None for link in links]
 
     @cached_property
-    def _found(self) -> Alignment:
-        return Standing(self._scored, self._known).reviewed
+    def _found(self) -> dict[IriPair, float]:
+        """With their confidences."""
+        if isinstance(self._scored, Clustering):
+            pairs, confidence = self._scored.found()
+            return dict(zip(map(in_order, self._scored.numbering.named(pairs)), confidence.tolist(), strict=True))
+        found, (left, right) = Standing(self._scored, self._known).reviewed.candidates, self._scored.graphs
+        links = ((left.nodes[first], right.nodes[second]) for first, second in found.pairs.tolist())
+        return dict(zip(links, found.confidence.tolist(), strict=True))
 
 
 def judge(links: Sequence[IriPair], decisions: Sequence[Decision]) -> list[bool | None]:

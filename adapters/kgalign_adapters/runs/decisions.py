@@ -9,11 +9,14 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 
 from kgalign.alignment import Alignment
+from kgalign.clusters.numbering import Numbering
+from kgalign.clusters.result import Clustering, Result
+from kgalign.clusters.standing import ClusterStanding
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints
 from kgalign.known import IriPair, locate
@@ -52,13 +55,13 @@ class Decision(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """The decisions that stand. No entity is in two accepted pairs."""
+    """The decisions that stand. Between two graphs, no entity is in two accepted pairs."""
 
     accepted: set[IriPair]
     rejected: set[IriPair]
 
     @classmethod
-    def of(cls, decisions: Sequence[Decision]) -> "Verdicts":
+    def of(cls, decisions: Sequence[Decision], *, one_to_one: bool = True) -> "Verdicts":
         verdicts = cls(set(), set())
         lefts: set[str] = set()
         rights: set[str] = set()
@@ -69,7 +72,7 @@ class Verdicts(NamedTuple):
             decided.add((left, right))
             if verdict == REJECT:
                 verdicts.rejected.add((left, right))
-            elif left not in lefts and right not in rights:
+            elif not one_to_one or (left not in lefts and right not in rights):
                 verdicts.accepted.add((left, right))
                 lefts.add(left)
                 rights.add(right)
@@ -168,16 +171,26 @@ def merged(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decisio
     return [*shared, *carried[len(shared) :], *own[len(shared) :]]
 
 
-def oriented(decisions: Iterable[Decision], left: Graph, right: Graph) -> list[Decision]:
-    """The decisions with their IRIs in the order of these graphs, which may have changed sides since."""
+def oriented(decisions: Iterable[Decision], *graphs: Graph) -> list[Decision]:
+    """The decisions with their IRIs in the order of two graphs, which may have changed sides since; or else sorted."""
 
     def fits(first: str, second: str) -> bool:
-        return first in left.index and second in right.index
+        return first in graphs[0].index and second in graphs[1].index if len(graphs) == 2 else first <= second
 
     return [
         each._replace(left=each.right, right=each.left) if fits(each.right, each.left) and not fits(*each[:2]) else each
         for each in decisions
     ]
+
+
+def in_order(pair: IriPair) -> IriPair:
+    """As `oriented` has a pair in a run that gives clusters."""
+    return min(pair), max(pair)
+
+
+def unknown_pairs(graphs: Sequence[Graph], pairs: Iterable[IriPair]) -> list[IriPair]:
+    """The pairs on which a run on these graphs can take no decision."""
+    return locate(graphs[0], graphs[1], pairs)[1] if len(graphs) == 2 else Numbering(graphs).unknown(pairs)
 
 
 def answers_of(decisions: Sequence[Decision], left: Graph, right: Graph) -> Answers:
@@ -186,11 +199,25 @@ def answers_of(decisions: Sequence[Decision], left: Graph, right: Graph) -> Answ
     return Answers(*(_table(locate(left, right, pairs)[0]) for pairs in verdicts))
 
 
-def decided(alignment: Alignment, decisions: Sequence[Decision]) -> Alignment:
-    """`alignment` with accepted pairs as seeds and rejected ones forbidden."""
+def cluster_answers(decisions: Sequence[Decision], numbering: Numbering) -> Answers:
+    """As `answers_of`, for clusters, with the latest first."""
+    decisions = oriented(decisions)
+    latest_first = [(each.left, each.right) for each in reversed(decisions)]
+    verdicts = Verdicts.of(decisions, one_to_one=False)
+    return Answers(*(numbering.pairs(pair for pair in latest_first if pair in pairs) for pairs in verdicts))
+
+
+@overload
+def decided(result: Alignment, decisions: Sequence[Decision]) -> Alignment: ...
+@overload
+def decided(result: Clustering, decisions: Sequence[Decision]) -> Clustering: ...
+def decided(result: Result, decisions: Sequence[Decision]) -> Result:
+    """`result` with accepted pairs as seeds and rejected ones forbidden."""
     if not decisions:
-        return alignment
-    return Standing(alignment, answers_of(decisions, *alignment.graphs)).whole()
+        return result
+    if isinstance(result, Clustering):
+        return ClusterStanding(result, cluster_answers(decisions, result.numbering)).reviewed
+    return Standing(result, answers_of(decisions, *result.graphs)).whole()
 
 
 def _table(pairs: set[tuple[int, int]]) -> Ints:

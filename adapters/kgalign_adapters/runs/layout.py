@@ -4,11 +4,14 @@ import time
 from itertools import count
 from pathlib import Path
 
-FORMAT = 1
-"""Raised only for a change that older releases would misread. Every release opens every earlier format."""
+LINKS_FORMAT, CLUSTERS_FORMAT = 1, 2
+"""A run has the oldest format that can hold it, so that older releases open what they can, and misread nothing."""
+FORMAT = CLUSTERS_FORMAT
+"""The newest. Every release opens every earlier format."""
 
 MANIFEST = "run.json"
 LINKS = "sameas.nt"
+CLUSTERS = "clusters.tsv"
 CANDIDATES = "candidates.tsv"
 DOUBTED = "doubted-seeds.tsv"
 DUPLICATES = "duplicates.tsv"
@@ -16,6 +19,7 @@ BAD_LINES = "bad-lines.tsv"
 CHANGES = "changes.tsv"
 REPORT = "report.html"
 GRAPHS = ("left.safetensors", "right.safetensors")
+ALL_GRAPHS = "graphs.safetensors"
 ARRAYS = "alignment.safetensors"
 EMBEDDINGS = "embeddings.npy"
 WEIGHTS = "weights.safetensors"
@@ -26,8 +30,8 @@ JOURNAL = "review.json"
 UNFINISHED = ".unfinished"
 
 RESULTS = (
-    *(LINKS, CANDIDATES, DOUBTED, DUPLICATES, BAD_LINES, CHANGES, REPORT, LEARNED, JOURNAL),
-    *(*GRAPHS, ARRAYS, EMBEDDINGS, WEIGHTS, THUMBNAILS, MANIFEST),
+    *(LINKS, CLUSTERS, CANDIDATES, DOUBTED, DUPLICATES, BAD_LINES, CHANGES, REPORT, LEARNED, JOURNAL),
+    *(*GRAPHS, ALL_GRAPHS, ARRAYS, EMBEDDINGS, WEIGHTS, THUMBNAILS, MANIFEST),
 )
 """What a new run replaces, in the order in which it is put in place. Decisions are never replaced."""
 

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from kgalign_adapters.runs import layout
-from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.opening import AnyRun
 from kgalign_adapters.runs.saving import crc32, write_manifest
 from kgalign_adapters.write import STANDARD_OUTPUT
 from kgalign_adapters.write.ways_out import write_alignment
 
 
-def remember_output(run: Run, output: str | Path) -> None:
+def remember_output(run: AnyRun, output: str | Path) -> None:
     """Note in the manifest that the run's links have just been written to `output`."""
     folder, path = run.folder.resolve(), Path(output).resolve()
     if str(output) != STANDARD_OUTPUT and path != folder / layout.LINKS:
@@ -18,7 +18,7 @@ def remember_output(run: Run, output: str | Path) -> None:
         write_manifest(run.folder, run.manifest)
 
 
-def output_file(run: Run) -> Path | None:
+def output_file(run: AnyRun) -> Path | None:
     """The file, if it is still there."""
     folder, noted = run.folder.resolve(), run.manifest.get("output")
     if noted and (path := Path(os.path.normpath(folder / noted["path"]))).is_file():
@@ -26,13 +26,13 @@ def output_file(run: Run) -> Path | None:
     return None
 
 
-def refresh_output(run: Run) -> None:
+def refresh_output(run: AnyRun) -> None:
     if (path := output_file(run)) and _is_ours(run, path):
         write_alignment(run.reviewed(), path, accepted=run.accepted())
         remember_output(run, path)
 
 
-def output_warnings(run: Run) -> list[str]:
+def output_warnings(run: AnyRun) -> list[str]:
     if (path := output_file(run)) is None or _is_ours(run, path) or not (run.folder / layout.DECISIONS).exists():
         return []
     return [
@@ -41,6 +41,6 @@ def output_warnings(run: Run) -> list[str]:
     ]
 
 
-def _is_ours(run: Run, path: Path) -> bool:
+def _is_ours(run: AnyRun, path: Path) -> bool:
     noted = run.manifest["output"]
     return bool(noted["run"] == run.folder.resolve().name and noted["crc32"] == crc32(path))

@@ -1,7 +1,7 @@
 """What a run was asked to do, in a form that tells whether a later command asks the same."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
@@ -16,27 +16,30 @@ from kgalign_adapters.images.reader import WEB_LINK, ImageSource
 from kgalign_adapters.read.link_files import KnownPairs
 from kgalign_adapters.runs.arrays import graph_arrays
 from kgalign_adapters.runs.decisions import Decision
-from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.folder import RunFolder
 from kgalign_adapters.runs.workspace import Request
 
 
 def describe_request(
-    left: Graph,
-    right: Graph,
+    graphs: Sequence[Graph],
     settings: Settings,
     seeds: KnownPairs,
     carried: Iterable[Decision],
-    previous: Run | None,
+    previous: RunFolder | None,
 ) -> Request:
     """The graphs count as they were understood, so a changed reading option is noticed as well as a changed file."""
     request = {"kgalign's version": version("kgalign")}
-    for side, graph in (("first", left), ("second", right)):
-        request[f"the {side} graph"] = _digest(array.tobytes() for array in graph_arrays(graph).values())
-        request[f"the {side} graph's image files"] = _of(() if "image" in settings.without else _image_files(graph))
+    names = ["the first graph", "the second graph"]
+    if len(graphs) != 2:
+        names = [f"kg{number}" for number in range(1, len(graphs) + 1)]
+        request["the number of graphs"] = str(len(graphs))
+    for name, graph in zip(names, graphs, strict=True):
+        request[name] = _digest(array.tobytes() for array in graph_arrays(graph).values())
+        request[f"{name}'s image files"] = _of(() if "image" in settings.without else _image_files(graph))
     request["the seeds"] = _of([*sorted(set(seeds.same)), *(("not", pair) for pair in sorted(set(seeds.different)))])
     request["the previous run"] = _of([previous.manifest["crc32"]] if previous else [])
     request["the previous run's decisions"] = _of(carried)
-    request["the models"] = _of(map(model_identity, (settings.name_model, settings.image_model)))
+    request["the models"] = _of(model_identity(model) for model in (settings.name_model, settings.image_model) if model)
     method = {name: value for name, value in asdict(settings).items() if name not in ("device", "memory_limit")}
     return request | {f"the setting {name}": str(value) for name, value in method.items()}
 

@@ -5,26 +5,27 @@ import shutil
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import save
 
 from kgalign.alignment import Alignment
+from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
-from kgalign.graph import Graph
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout, tables
 from kgalign_adapters.runs.arrays import Arrays, graph_arrays
 from kgalign_adapters.runs.decisions import Decision, decided, read_decisions
+from kgalign_adapters.runs.manifest import manifest_of
 from kgalign_adapters.runs.protection import inputs_of, protect_inputs
+from kgalign_adapters.runs.result_arrays import alignment_arrays, clustering_arrays, stacked
 from kgalign_adapters.write import write_links
 
 
-def save_run(alignment: Alignment, folder: str | Path, *, overwrite: bool = False) -> None:
+def save_run(alignment: Result, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write everything that `open_run`, `explain`, `review` and `export` need.
 
     Args:
@@ -65,24 +66,46 @@ def staged(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write_run(alignment: Alignment, folder: Path, decisions: list[Decision], facts: Mapping[str, Any]) -> None:
+def write_run(result: Result, folder: Path, decisions: list[Decision], facts: Mapping[str, Any]) -> None:
     """Fill a new folder. `facts` are further entries for the manifest."""
-    reviewed = decided(alignment, decisions)
-    write_links(reviewed.links(), folder / layout.LINKS)
-    tables.write_table(folder / layout.CANDIDATES, tables.candidate_rows(alignment))
+    reviewed = decided(result, decisions)
+    write_link_files(reviewed, folder)
+    tables.write_table(folder / layout.CANDIDATES, tables.candidate_rows(result))
     if len(reviewed.doubted):
         tables.write_table(folder / layout.DOUBTED, tables.doubted_rows(reviewed))
-    if any(map(len, alignment.duplicates)):
-        tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(alignment))
+    if isinstance(result, Alignment) and any(map(len, result.duplicates)):
+        tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(result))
 
-    for name, graph in zip(layout.GRAPHS, alignment.graphs, strict=True):
-        (folder / name).write_bytes(_serialised(graph_arrays(graph)))
-    (folder / layout.ARRAYS).write_bytes(_serialised(_arrays(alignment)))
-    (folder / layout.WEIGHTS).write_bytes(_serialised(alignment.weights))
-    np.save(folder / layout.EMBEDDINGS, alignment.embeddings.astype(np.float16), allow_pickle=False)
+    checked = [layout.EMBEDDINGS]
+    np.save(folder / layout.EMBEDDINGS, _embeddings(result), allow_pickle=False)
+    for name, arrays in _array_files(result):
+        (folder / name).write_bytes(_serialised(arrays))
+        checked.append(name)
+    write_manifest(folder, {**manifest_of(result), **facts, "crc32": {name: crc32(folder / name) for name in checked}})
 
-    checked = (*layout.GRAPHS, layout.ARRAYS, layout.WEIGHTS, layout.EMBEDDINGS)
-    write_manifest(folder, {**_manifest(alignment), **facts, "crc32": {name: crc32(folder / name) for name in checked}})
+
+def write_link_files(reviewed: Result, folder: Path) -> list[str]:
+    """Write the files that follow the decisions. Returns what the user should be told."""
+    if isinstance(reviewed, Clustering):
+        tables.write_table(folder / layout.CLUSTERS, tables.cluster_rows(reviewed))
+    return write_links(reviewed.links(), folder / layout.LINKS)
+
+
+def _array_files(result: Result) -> Iterator[tuple[str, Arrays]]:
+    if isinstance(result, Clustering):
+        yield layout.ALL_GRAPHS, stacked(map(graph_arrays, result.graphs))
+        yield layout.ARRAYS, clustering_arrays(result)
+        yield layout.WEIGHTS, stacked(each.weights for each in result.alignments.values())
+    else:
+        yield from zip(layout.GRAPHS, map(graph_arrays, result.graphs), strict=True)
+        yield layout.ARRAYS, alignment_arrays(result)
+        yield layout.WEIGHTS, result.weights
+
+
+def _embeddings(result: Result) -> NDArray[np.float16]:
+    if isinstance(result, Clustering):
+        return np.concatenate([each.embeddings.ravel() for each in result.alignments.values()], dtype=np.float16)
+    return result.embeddings.astype(np.float16)
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
@@ -100,68 +123,3 @@ def crc32(path: Path) -> int:
         while block := file.read(2**20):
             check = zlib.crc32(block, check)
     return check
-
-
-def _arrays(alignment: Alignment) -> Arrays:
-    return {
-        "pairs": alignment.candidates.pairs,
-        "confidence": alignment.candidates.confidence,
-        **{f"feature/{name}": values for name, values in alignment.candidates.features.items()},
-        **{f"fitted/{name}": values for name, values in alignment.fitted.items()},
-        "seeds": alignment.seeds,
-        "anchors": alignment.anchors,
-        "forbidden": alignment.forbidden,
-        "doubted": alignment.doubted,
-        "duplicates/left": alignment.duplicates[0],
-        "duplicates/right": alignment.duplicates[1],
-        "modality_weights": alignment.modality_weights,
-    }
-
-
-def _manifest(alignment: Alignment) -> dict[str, Any]:
-    settings = alignment.settings
-    models = {"name": settings.name_model, "image": settings.image_model}
-    return {
-        "format": layout.FORMAT,
-        "kgalign": version("kgalign"),
-        "inputs": [_input(alignment.left), _input(alignment.right)],
-        "settings": asdict(settings),
-        "models": {modality: model for modality, model in models.items() if modality in alignment.modalities},
-        "modalities": list(alignment.modalities),
-        "counts": {
-            "links": len(alignment),
-            "found": len(alignment.chosen()),
-            "candidates": len(alignment.candidates.pairs),
-            **{name: len(getattr(alignment, name)) for name in ("seeds", "anchors", "forbidden", "doubted")},
-            "duplicate_groups": sum(map(len, alignment.duplicate_groups())),
-        },
-        "expected_precision": alignment.expected_precision(),
-        "basis": alignment.basis,
-        "notes": list(alignment.notes),
-        "seconds": dict(alignment.seconds),
-        "features": list(alignment.candidates.features),
-        "correspondences": [each._asdict() for each in alignment.correspondences],
-    }
-
-
-def _input(graph: Graph) -> dict[str, Any]:
-    return {
-        "source": graph.source,
-        "checksum": graph.checksum,
-        "counts": graph_counts(graph),
-        "notes": list(graph.notes),
-        "files": dict(graph.files),
-        "prefixes": dict(graph.prefixes),
-        "row_base": graph.row_base,
-        "read_with": dict(graph.read_with),
-    }
-
-
-def graph_counts(graph: Graph) -> dict[str, int]:
-    return {
-        "entities": int(graph.linkable.sum()),
-        "edges": len(graph.edges),
-        "values": len(graph.attributes),
-        "names": len(graph.names),
-        "images": len(graph.images),
-    }

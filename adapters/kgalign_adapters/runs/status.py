@@ -2,17 +2,18 @@
 
 from functools import cached_property
 
+from kgalign.clusters.result import Clustering, Result
+from kgalign.clusters.standing import ClusterStanding
 from kgalign.figures import counted, estimated_percent, percent
-from kgalign.known import locate
 from kgalign.numerics.rows import among
 from kgalign.review.answers import Standing
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.audit import Audit, Population
-from kgalign_adapters.runs.decisions import Verdicts, answers_of
+from kgalign_adapters.runs.decisions import Verdicts, answers_of, cluster_answers, unknown_pairs
 from kgalign_adapters.runs.journal import read_journal
-from kgalign_adapters.runs.learned import read_learned, rescored
-from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.learned import Learned, read_learned, rescored
+from kgalign_adapters.runs.opening import AnyRun, ClusterRun, Run
 from kgalign_adapters.runs.output import output_warnings
 
 _EXAMPLES = 3
@@ -21,12 +22,16 @@ _EXAMPLES = 3
 class Status:
     """A run's review as it is on disk now."""
 
-    def __init__(self, run: Run) -> None:
+    standing: Standing | ClusterStanding
+    learned: Learned | None = None
+
+    def __init__(self, run: AnyRun) -> None:
         self.run, self.decisions, self.journal = run, run.decisions(), read_journal(run.folder)
-        self.verdicts = Verdicts.of(self.decisions)
-        self.learned = read_learned(run.folder, run.manifest)
-        self.standing = Standing(rescored(run.proposed, self.learned), answers_of(self.decisions, *run.proposed.graphs))
-        self.expected = self.standing.reviewed.expected_precision()
+        self.verdicts = Verdicts.of(self.decisions, one_to_one=not run.has_clusters)
+
+    @cached_property
+    def expected(self) -> float | None:
+        return self.standing.reviewed.expected_precision()
 
     @cached_property
     def audit(self) -> Audit | None:
@@ -39,15 +44,7 @@ class Status:
 
     def warnings(self) -> list[str]:
         """Where the links or their files do not follow the decisions."""
-        warnings = [*unknown_decisions(self.run), *output_warnings(self.run)]
-        if self.learned:
-            stand = [among(then, now) for then, now in zip(self.learned.answers, self.standing.answers, strict=True)]
-            if revoked := sum(int((~each).sum()) for each in stand):
-                warnings.append(
-                    f"The confidences were learned from {counted(revoked, 'decision')} that no longer "
-                    f"{'stands' if revoked == 1 else 'stand'}. Learn again in `kgalign review`."
-                )
-        return warnings
+        return [*unknown_decisions(self.run), *output_warnings(self.run)]
 
     def audit_sentences(self) -> list[str]:
         """What was measured, and whether it bears out the estimate."""
@@ -60,17 +57,64 @@ class Status:
         return sentences
 
 
-def precision_status(run: Run) -> str:
+class LinkStatus(Status):
+    standing: Standing
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.learned = read_learned(run.folder, run.manifest)
+        self.standing = Standing(rescored(run.proposed, self.learned), answers_of(self.decisions, *run.proposed.graphs))
+
+    def warnings(self) -> list[str]:
+        warnings = super().warnings()
+        if self.learned:
+            stand = [among(then, now) for then, now in zip(self.learned.answers, self.standing.answers, strict=True)]
+            if revoked := sum(int((~each).sum()) for each in stand):
+                warnings.append(
+                    f"The confidences were learned from {counted(revoked, 'decision')} that no longer "
+                    f"{'stands' if revoked == 1 else 'stand'}. Learn again in `kgalign review`."
+                )
+        return warnings
+
+
+class ClusterStatus(Status):
+    standing: ClusterStanding
+
+    def __init__(self, run: ClusterRun) -> None:
+        super().__init__(run)
+        self.standing = ClusterStanding(run.proposed, cluster_answers(self.decisions, run.proposed.numbering))
+
+    def warnings(self) -> list[str]:
+        return [*super().warnings(), *unapplied_links(self.standing.reviewed)]
+
+
+def status_of(run: AnyRun) -> Status:
+    return ClusterStatus(run) if isinstance(run, ClusterRun) else LinkStatus(run)
+
+
+def unapplied_links(result: Result) -> list[str]:
+    """A warning, with examples, if the clusters part any pair that was given as one thing."""
+    if not isinstance(result, Clustering) or (joined := result.is_joined(result.rules.together)).all():
+        return []
+    parted = result.numbering.named(result.rules.together[~joined])
+    examples = "; ".join(" = ".join(map(excerpt, pair)) for pair in parted[:_EXAMPLES])
+    return [
+        "Seeds and accepted pairs that are not applied, because their cluster would hold a pair that was rejected, is "
+        f"stated to be different or breaks --must-agree: {len(parted):,} ({examples})."
+    ]
+
+
+def precision_status(run: AnyRun) -> str:
     """How far the links found can be trusted, as a phrase. It is empty if none was found."""
-    status = Status(run)
+    status = status_of(run)
     if status.audit:
         return f"measured precision {percent(status.audit.precision)}"
     return "" if status.expected is None else f"expected precision {estimated_percent(status.expected)}"
 
 
-def review_status(run: Run) -> list[str]:
+def review_status(run: AnyRun) -> list[str]:
     """What has been decided, learned and measured."""
-    status, lines = Status(run), []
+    status, lines = status_of(run), []
     if status.decisions:
         accepted, rejected = status.verdicts
         lines.append(f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}")
@@ -79,15 +123,15 @@ def review_status(run: Run) -> list[str]:
     return [*lines, *status.audit_sentences(), *status.warnings()]
 
 
-def unknown_decisions(run: Run) -> list[str]:
+def unknown_decisions(run: AnyRun) -> list[str]:
     """A warning, with examples, if any decision cannot be applied."""
-    left, right = run.proposed.graphs
-    unknown = locate(left, right, dict.fromkeys((each.left, each.right) for each in run.decisions()))[1]
+    graphs = run.proposed.graphs
+    unknown = unknown_pairs(graphs, dict.fromkeys((each.left, each.right) for each in run.decisions()))
     if not unknown:
         return []
     examples = []
     for first, second in unknown[:_EXAMPLES]:
-        missing = [iri for iri in (first, second) if iri not in left.index and iri not in right.index]
+        missing = [iri for iri in (first, second) if not any(iri in graph.index for graph in graphs)]
         examples.append(excerpt(missing[0]) if missing else f"{excerpt(first)} and {excerpt(second)}, of one graph")
     return [
         f"Decisions that name no entity, because an IRI is mistyped or no longer in the graphs: {len(unknown):,} "

@@ -5,9 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgalign.alignment import Alignment
+from kgalign.clusters.result import Clustering, Result
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.messages import printable
+from kgalign_adapters.write.details import names_in
+from kgalign_adapters.write.spreadsheets import tsv_cell
+from kgalign_adapters.write.tables import iri_cell
 
 if TYPE_CHECKING:
     from kgalign_adapters.read.rdf.lines import BadLine
@@ -22,10 +26,10 @@ def write_table(path: Path, rows: Iterable[Row]) -> None:
         file.writelines("\t".join(row) + "\n" for row in rows)
 
 
-def candidate_rows(alignment: Alignment) -> Iterator[Row]:
+def candidate_rows(result: Result) -> Iterator[Row]:
     yield "left", "right", "confidence"
-    candidates = alignment.candidates
-    lefts, rights = (list(map(valid_iri, graph.nodes)) for graph in alignment.graphs)
+    candidates = result if isinstance(result, Clustering) else result.candidates
+    lefts, rights = (list(map(valid_iri, iris)) for iris in _iris(result))
     for start in range(0, len(candidates.pairs), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         for left, right, confidence in zip(
@@ -34,10 +38,21 @@ def candidate_rows(alignment: Alignment) -> Iterator[Row]:
             yield lefts[left], rights[right], repr(confidence)
 
 
-def doubted_rows(alignment: Alignment) -> Iterator[Row]:
+def doubted_rows(result: Result) -> Iterator[Row]:
     yield "left", "right"
-    for left, right in alignment.doubted.tolist():
-        yield valid_iri(alignment.left.nodes[left]), valid_iri(alignment.right.nodes[right])
+    lefts, rights = _iris(result)
+    for left, right in result.doubted.tolist():
+        yield valid_iri(lefts[left]), valid_iri(rights[right])
+
+
+def cluster_rows(clustering: Clustering) -> Iterator[Row]:
+    yield "cluster", "graph", "iri", "name", "confidence"
+    clusters = clustering.clusters()
+    names = iter(names_in(clustering.graphs, [member.iri for members in clusters for member in members]))
+    for number, members in enumerate(clusters, 1):
+        for graph, iri, confidence in members:
+            name = tsv_cell(printable(" ".join(next(names).split())))
+            yield str(number), str(graph), iri_cell(valid_iri(iri)), name, f"{confidence:.6g}"
 
 
 def duplicate_rows(alignment: Alignment) -> Iterator[Row]:
@@ -51,6 +66,13 @@ def bad_line_rows(bad_lines: Iterable["BadLine"]) -> Iterator[Row]:
     yield "file", "line", "cause", "text"
     for line in bad_lines:
         yield _as_text(str(line.file)), str(line.number), _as_text(line.cause), _as_text(line.text)
+
+
+def _iris(result: Result) -> tuple[Sequence[str], Sequence[str]]:
+    """What the two columns of its pairs index."""
+    if isinstance(result, Clustering):
+        return result.numbering.iris, result.numbering.iris
+    return result.left.nodes, result.right.nodes
 
 
 def _as_text(cell: str) -> str:

@@ -49,15 +49,18 @@ class PictureLog:
         for link, file in zip(links, self._read(links), strict=True):
             self.digest.update(zlib.crc32(file if isinstance(file, bytes) else b"").to_bytes(4))
             if isinstance(file, bytes) and len(file) <= min(_SMALL_BYTES, self._room):
+                self._room -= 0 if link in self.small else len(file)  # each pair of graphs reads it
                 self.small[link] = file
-                self._room -= len(file)
             elif isinstance(file, bytes):
                 self._large.add(link)
             yield file
 
 
 def write_thumbnails(path: Path, logs: Sequence[PictureLog], pairs: Ints, *, at_least: int, seconds: float) -> None:
-    """Large pictures are shrunk in the order of `pairs`: `at_least` of them, and more while `seconds` last."""
+    """Large pictures are shrunk in the order of `pairs`: `at_least` of them, and more while `seconds` last.
+
+    `pairs` has a column for each graph, with -1 where a row has no node of it.
+    """
     for side, log in enumerate(logs):
         deadline = time.monotonic() + seconds / len(logs)
         for done, _ in enumerate(log.shrink(pairs[:, side]), 1):

@@ -16,7 +16,7 @@ from kgalign.checkpoints import State
 from kgalign.errors import InputError
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.runs import layout
-from kgalign_adapters.runs.opening import Run
+from kgalign_adapters.runs.folder import RunFolder
 from kgalign_adapters.runs.saving import refuse_to_overwrite
 
 Request = Mapping[str, str]
@@ -87,7 +87,7 @@ class Workspace:
         if started == request:
             return True
         if not overwrite and (self.folder / layout.MANIFEST).exists():
-            self._refuse_changes("a run", Run(self.folder).manifest.get("request"), request)
+            self._refuse_changes("a run", RunFolder(self.folder).manifest.get("request"), request)
             return False
         if not overwrite and self.resumable:
             self._refuse_changes("an unfinished run", started, request)

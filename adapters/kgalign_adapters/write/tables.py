@@ -15,7 +15,7 @@ _FORMULA_AFTER_DELIMITER = re.compile(r"[,;][=+\-@]")
 
 def tsv(link_set: LinkSet) -> str:
     rows = [
-        (_iri_cell(left), _iri_cell(right), f"{confidence:.6g}", *map(tsv_cell, details.names))
+        (iri_cell(left), iri_cell(right), f"{confidence:.6g}", *map(tsv_cell, details.names))
         for (left, right, confidence), details in link_set.detailed()
     ]
     return "".join("\t".join(row) + "\n" for row in [_COLUMNS, *rows])
@@ -29,5 +29,5 @@ def csv(link_set: LinkSet) -> str:
     return "".join(",".join(row) + "\n" for row in [_COLUMNS, *rows])
 
 
-def _iri_cell(iri: str) -> str:
+def iri_cell(iri: str) -> str:
     return quoted(iri) if _FORMULA_AFTER_DELIMITER.search(iri) else iri

@@ -1,11 +1,12 @@
-"""An alignment's links as a file, in a store, as an rdflib graph or as a data frame."""
+"""The links of an alignment or a clustering as a file, in a store, as an rdflib graph or as a data frame."""
 
 import warnings
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kgalign.alignment import Alignment, Link
+from kgalign.alignment import Link
+from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
 from kgalign.known import IriPair
 from kgalign.progress import Progress, silent
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def save(
-    alignment: Alignment,
+    alignment: Result,
     path: str | Path,
     *,
     threshold: float | None = None,
@@ -44,7 +45,7 @@ def save(
 
 
 def write_alignment(
-    alignment: Alignment,
+    alignment: Result,
     target: str | Path,
     *,
     threshold: float | None = None,
@@ -60,7 +61,7 @@ def write_alignment(
 
 
 def export(
-    alignment: Alignment,
+    alignment: Result,
     store: Target,
     *,
     graph: str | None = None,
@@ -98,7 +99,7 @@ def export(
     return changes
 
 
-def to_rdflib(alignment: Alignment, *, threshold: float | None = None, predicate: str = SAME_AS) -> "rdflib.Graph":
+def to_rdflib(alignment: Result, *, threshold: float | None = None, predicate: str = SAME_AS) -> "rdflib.Graph":
     """A new graph with a triple for each link."""
     from rdflib import Graph, URIRef
 
@@ -109,27 +110,29 @@ def to_rdflib(alignment: Alignment, *, threshold: float | None = None, predicate
     return graph
 
 
-def to_dataframe(alignment: Alignment, *, threshold: float | None = None) -> "pandas.DataFrame":
+def to_dataframe(alignment: Result, *, threshold: float | None = None) -> "pandas.DataFrame":
     """A row for each link, with the columns `left`, `right` and `confidence`. IRIs are as the graphs spell them."""
     import pandas
 
     return pandas.DataFrame(links_of(alignment, threshold), columns=list(Link._fields)).astype({"confidence": float})
 
 
-def to_table(alignment: Alignment, *, threshold: float | None = None, side: int | None = None) -> "pandas.DataFrame":
+def to_table(alignment: Result, *, threshold: float | None = None, side: int | None = None) -> "pandas.DataFrame":
     """A table's own rows, with `match_iri`, `match_name` and `match_confidence` added.
 
-    Args:
-        side: 1 or 2, where both are tables. Without it, the first table is taken.
-    """
-    from kgalign_adapters.write.own_rows import linked_rows
+    For clusters, the match is the cluster's first member, and `match_cluster` is a number that its members share.
 
+    Args:
+        side: The graph, counted from 1, where several are tables. Without it, the first table is taken.
+    """
+    from kgalign_adapters.write.own_rows import clustered_rows, linked_rows
+
+    if isinstance(alignment, Clustering):
+        return clustered_rows(alignment, _checked(threshold), side)
     return linked_rows(alignment, links_of(alignment, threshold), side)
 
 
-def save_table(
-    alignment: Alignment, path: str | Path, *, threshold: float | None = None, side: int | None = None
-) -> None:
+def save_table(alignment: Result, path: str | Path, *, threshold: float | None = None, side: int | None = None) -> None:
     """Write `to_table` to a .csv, .tsv, .xlsx or .parquet file, with no cell that a spreadsheet would run."""
     from kgalign_adapters.write.own_rows import serialised
 
@@ -138,10 +141,14 @@ def save_table(
     write_bytes(serialised(to_table(alignment, threshold=threshold, side=side), path), path)
 
 
-def links_of(alignment: Alignment, threshold: float | None) -> list[Link]:
+def links_of(alignment: Result, threshold: float | None) -> list[Link]:
+    return alignment.links(_checked(threshold))
+
+
+def _checked(threshold: float | None) -> float | None:
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
-    return alignment.links(threshold)
+    return threshold
 
 
 def _warn(notes: Iterable[str]) -> None:

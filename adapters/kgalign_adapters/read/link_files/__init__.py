@@ -34,7 +34,7 @@ def read_pairs(path: str | Path, *graphs: Graph) -> KnownPairs:
     """What a file says of pairs of entities: the `seeds` and the `forbidden` pairs of `align`.
 
     The file is RDF or an OAEI Alignment if its extension says so, and otherwise a table, which may be SSSOM. Given the
-    two graphs, it may use their prefixes, and a table's ids for its rows. The last word on a pair counts.
+    graphs, it may use their prefixes, and a table's ids for its rows. The last word on a pair counts.
     """
     path = Path(path)
     if not path.is_file():

@@ -59,7 +59,8 @@ def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter:
     others = [column for column in range(max(len(header), *(len(row.cells) for row in rows))) if column not in linked]
     columns = verdict_columns(path, header, rows, others)
     claims = [Claim(row.cell(linked[0]), row.cell(linked[1]), judge(path, row, columns)) for row in rows]
-    return _standing(claims) if {name.lower() for name in header}.issuperset(_DECISIONS_HEADER) else claims
+    is_log = {name.lower() for name in header}.issuperset(_DECISIONS_HEADER)
+    return _standing(claims) if is_log and len(graphs) in (0, 2) else claims  # in a cluster, partners do not compete
 
 
 def _standing(decisions: Sequence[Claim]) -> list[Claim]:

@@ -25,7 +25,7 @@ LATITUDE = re.compile(r"(\w+_|decimal)?(lat|latitude|latitud|latitudine|breiteng
 LONGITUDE = re.compile(r"(\w+_|decimal)?(lon|long|lng|longitude|longitud|longitudine|längengrad)(_deg|_degrees)?")
 IMAGE = re.compile(r"(\w+_)?(image|img|photo|picture|thumbnail|logo|depiction|bild|foto)s?(_ur[il]|_link)?")
 DATE = re.compile(r"(\w+_)?(date|datum|fecha|born|died|dob|birthday)(_\w+)?")
-EXPORTED = re.compile(r"match_(iri|name|confidence)(_\d+)?")
+EXPORTED = re.compile(r"match_(cluster|iri|name|confidence)(_\d+)?")
 """The columns that kgalign itself adds to a table."""
 
 _WORD_BORDER = re.compile(rf"(?<=[a-z\d])(?=[A-Z])|[\s{re.escape(string.punctuation)}]+")

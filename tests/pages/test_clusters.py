@@ -1,0 +1,66 @@
+"""The report and the review page of a run that gives clusters, in both browsers."""
+
+from cli.conftest import kgalign
+from clusters.samples import CLUSTERS, clustering_of, groups, iri, pair
+from kgalign_adapters import decide, open_run, report
+from pages.samples import saved
+
+
+def shown(page):
+    return list(zip(page.texts(".pair .graph"), page.texts(".pair h3"), strict=True))
+
+
+def test_reject_accept_and_undo_change_the_clusters_at_once(towns, serve, page):
+    page.open(serve(towns).url)
+    assert shown(page) == [("c.ttl", "Quincy"), ("b.ttl", "Quincy")]
+    assert page.texts(".fellows li") == ["Quincy (a.ttl)"]
+    assert "not enough to join them" in page.text("#obstacle")
+    page.press("r")
+    assert shown(page) == [("c.ttl", "Troy, NY"), ("a.ttl", "Troy")]
+    page.press("a")
+    assert iri("c:troy") in (towns / "clusters.tsv").read_text()
+    assert "1 accepted, 1 rejected" in page.text("#tally")
+    page.press("u")
+    assert groups(open_run(towns)) == CLUSTERS
+
+    page.submit("[name=q]", "Salem, OR")
+    page.follow("Salem, OR")
+    page.resize(375, 700)
+    assert page.fits_the_width()
+    page.press("n")  # it is none of its fellow members
+    assert "a:salem b:salem" in groups(open_run(towns))
+
+
+def test_an_acceptance_that_would_chain_a_rejected_pair_is_not_applied(towns, serve, page):
+    decide(towns, reject=[pair("a:quincy c:quincy")], accept=[pair("a:quincy b:quincy")])
+    page.open(f"{serve(towns).url}search?q={iri('c:quincy')}")
+    page.follow("Quincy")
+    assert "were rejected as a pair" in page.text("#obstacle")
+    page.press("a")
+    assert "not applied" in page.text("[role=alert]")
+    assert "b:quincy c:quincy" in groups(open_run(towns))
+
+
+def test_an_entity_is_never_offered_as_its_own_partner(tmp_path, serve, page):
+    server = serve(saved(clustering_of({"a": ':x label "Ann" . :y label "Ann B" .'}, []), tmp_path))
+    page.open(f"{server.url}left/0?find=Ann")
+    assert page.texts(".options bdi") == ["Ann B"]
+    page.open(f"{server.url}left/0?with=0")
+    assert "no such entity" in page.text("body")
+
+
+def test_the_report_shows_clusters_as_text_and_fits_a_phone(towns, page):
+    page.open(report(towns).as_uri())
+    assert page.text("#links").startswith("4 clusters 9 members, joined by 5 links.")
+    assert page.texts("#overlaps td") == ["3", "1", "", "2"]
+    assert "Salem, OR" in page.text("#clusters") and "<script>" in page.text("#clusters")
+    assert "Likely pairs that were kept apart" in page.texts("h2")
+    assert page.run("return document.scripts.length") == 0
+    page.resize(375, 700)
+    assert page.fits_the_width()
+
+
+def test_a_run_without_clusters_has_a_report(tmp_path):
+    folder = saved(clustering_of({"a": ':x label "Ann" .'}, []), tmp_path)
+    assert "Clusters    none" in kgalign("report", folder).err
+    assert "Nothing convincing was found" in (folder / "report.html").read_text()

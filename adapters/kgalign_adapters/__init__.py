@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kgalign_adapters.runs import open_run, save_run
     from kgalign_adapters.runs.decisions import read_decisions
     from kgalign_adapters.runs.explaining import explain
+    from kgalign_adapters.write.merged import merge
     from kgalign_adapters.write.ways_out import export, save, save_table, to_dataframe, to_rdflib, to_table
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "export",
     "learn",
     "load",
+    "merge",
     "open_run",
     "ray_cluster",
     "read_decisions",
@@ -47,6 +49,7 @@ _MODULES = {
     "export": "write.ways_out",
     "learn": "pages.upkeep",
     "load": "read.ways_in",
+    "merge": "write.merged",
     "open_run": "runs",
     "ray_cluster": "cluster",
     "read_decisions": "runs.decisions",

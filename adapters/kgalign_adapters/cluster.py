@@ -28,6 +28,9 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
     """A `map` for `align`. `address` is the head node's HOST:PORT, or "auto" on one of the cluster's machines.
 
     A task takes a core. One that encodes also takes a GPU, if the cluster has any and `device` is not "cpu".
+
+    >>> with ray_cluster("auto") as cluster:  # doctest: +SKIP
+    ...     alignment = align(load("kg1.ttl"), load("kg2.ttl"), map=cluster)
     """
     if not find_spec("ray"):
         raise InputError("Ray is not installed. Install kgalign with its ray extra: pip install '.[ray]'.")

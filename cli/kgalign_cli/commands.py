@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from kgalign.errors import InputError
-from kgalign_cli import align, benchmark, console, evaluate, explain, export, inspect, report, review
+from kgalign_cli import align, benchmark, console, evaluate, explain, export, inspect, merge, report, review
 
 BAD_INPUT, BROKEN_PIPE = 2, 141
 
@@ -27,6 +27,7 @@ app.command()(explain.explain)
 app.command()(review.review)
 app.command()(report.report)
 app.command()(export.export)
+app.command()(merge.merge)
 app.command()(benchmark.benchmark)
 
 

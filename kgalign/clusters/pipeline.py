@@ -38,10 +38,10 @@ def dedupe(
 ) -> Clustering:
     """Find the entities that one graph holds more than once. The options are those of `align`.
 
-        for members in dedupe(load("customers.csv")).clusters():
-            print([member.iri for member in members])
-
     The graph's own owl:sameAs are seeds. No cluster holds a pair that is forbidden or stated to be different.
+
+    >>> for members in dedupe(load("markets.csv")).clusters():
+    ...     print([member.iri for member in members])
     """
     numbering, settings = Numbering([graph]), settings or Settings()
     known, keys = given(numbering, seeds, forbidden, previous), agreement_keys([graph], settings.must_agree)
@@ -71,11 +71,13 @@ def align_all(
 ) -> Clustering:
     """Find the entities that three or more graphs share, as clusters. The options are those of `align`.
 
-        clustering = align_all([load("atlas.ttl"), load("census.csv"), load("gazetteer.nt")])
-        print(clustering.cluster_of("http://atlas.example/quincy"))
-
     A cluster has one member from a graph, unless they are duplicates or seeds join them. `previous` may be a run on
     fewer graphs.
+
+    >>> graphs = [load("kg1.ttl"), load("kg2.ttl"), load("markets.csv")]
+    >>> clustering = align_all(graphs, settings=Settings(without=("image",)))
+    >>> max(map(len, clustering.clusters()))
+    3
     """
     if len(graphs) < 3:
         raise InputError("align_all is for three or more graphs. Use align for two, and dedupe for one.")

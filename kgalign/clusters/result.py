@@ -8,7 +8,7 @@ from html import escape
 import numpy as np
 from numpy.typing import NDArray
 
-from kgalign.alignment import Alignment, Link, Member
+from kgalign.alignment import Alignment, Correspondence, Link, Member
 from kgalign.clusters.numbering import GraphPair, Numbering
 from kgalign.errors import InputError
 from kgalign.figures import counted
@@ -53,6 +53,11 @@ class Clustering:
     @property
     def graphs(self) -> tuple[Graph, ...]:
         return self.numbering.graphs
+
+    @property
+    def correspondences(self) -> list[Correspondence]:
+        """Those of all the alignments."""
+        return [found for each in self.alignments.values() for found in each.correspondences]
 
     def __iter__(self) -> Iterator[Link]:
         return iter(self.links())

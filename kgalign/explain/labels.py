@@ -21,7 +21,7 @@ def plain_name(iri: str) -> str:
 
 
 def local_name(iri: str) -> str:
-    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
+    return unquote(re.split("[/#:]" if iri.startswith("urn:") else "[/#]", iri.rstrip("/#"))[-1])
 
 
 def clipped(text: str, length: int = _MAX_TEXT) -> str:

@@ -8,6 +8,7 @@ import pytest
 from cli.conftest import kgalign
 from kgalign.alignment import Correspondence
 from kgalign.explain import explain as explain_alignment
+from kgalign.explain.labels import path_label
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
@@ -134,3 +135,7 @@ def test_no_heavy_library_is_loaded(run, command, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
     assert imported.isdisjoint(unwanted.split())
+
+
+def test_a_column_is_called_by_its_heading():
+    assert path_label(["urn:kgalign:column:birth_date"]) == "birth date"

@@ -125,6 +125,8 @@ def test_the_user_overrules_roles_and_the_id(tmp_path):
         ("Ann,1950\nBob,1960\n", {"row/1", "row/2"}, "looks like data"),
         ("id,name,born\n1,Ann,01/02/1950\n", {"1"}, "day or the month"),
         ('id,name,size\n1,Ann,"1,500"\n', {"1"}, "thousands separator"),
+        ("id,name,born\n1,Ann,1950-02-01\n2,Bob,18295\n", {"1", "2"}, "day numbers"),
+        ("id,name,lat,lon\n1,Ann,43.2,(89.2)\n", {"1"}, "'lon' does not hold plain degrees"),
     ],
 )
 def test_the_user_hears_what_stands_in_or_is_unclear(tmp_path, text, expected, note):
@@ -155,6 +157,11 @@ def test_a_type_filter_needs_a_column_of_types(tmp_path):
 
 def test_degrees_have_no_thousands(tmp_path):
     assert values(table(tmp_path, "id;lat;lon\n1;50,735;7,100\n").graph) == {("1", "50.735"), ("1", "7.1")}
+
+
+def test_the_minus_sign_of_print_leaves_degrees_coordinates(tmp_path):
+    reading = table(tmp_path, "id,lat,lon\n1,43.2,\u221289.2\n")
+    assert (reading.columns["lon"], values(reading.graph)) == ("coordinates", {("1", "43.2"), ("1", "-89.2")})
 
 
 def test_two_tables_never_share_an_iri_by_their_ids(tmp_path):

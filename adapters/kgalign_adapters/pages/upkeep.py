@@ -16,7 +16,11 @@ from kgalign_adapters.runs.workspace import locked
 
 
 def report(folder: str | Path) -> Path:
-    """Write the run's report and links again, with its decisions applied. Returns the report's path."""
+    """Write the run's report and links again, with its decisions applied. Returns the report's path.
+
+    >>> print(report("countries"))
+    countries/report.html
+    """
     run = read_run(folder)
     with locked(run.folder):
         _refresh(run)
@@ -26,7 +30,10 @@ def report(folder: str | Path) -> Path:
 def decide(folder: str | Path, *, accept: Iterable[IriPair] = (), reject: Iterable[IriPair] = ()) -> None:
     """Add decisions to the run's log, as answers on the review page do.
 
-        decide("countries", reject=[("http://a.example/georgia", "http://b.example/georgia-usa")])
+    >>> pair = explain("countries", "Ecuador").candidates[0]
+    >>> decide("countries", reject=[(pair.left.iri, pair.right.iri)])
+    >>> print(explain("countries", "Ecuador").outcome)
+    Unmatched: Équateur ... was rejected in review...
 
     Raises:
         InputError: A pair is not two entities that the run could link. Nothing is recorded then.
@@ -43,6 +50,9 @@ def decide(folder: str | Path, *, accept: Iterable[IriPair] = (), reject: Iterab
 
 def learn(folder: str | Path) -> Change:
     """Score the run's open pairs again from its decisions. Returns how many links that added and removed.
+
+    >>> decide("countries", accept=read_links("seeds.tsv"))
+    >>> added, removed = learn("countries")
 
     Raises:
         InputError: No decision is about one of the run's candidates.

@@ -42,7 +42,11 @@ def triples_of(factory: CoreTriplesFactory, base: str | None) -> Iterator[PlainT
 
 
 def load_dataset(dataset: "EADataset") -> Benchmark:
-    """Both whole graphs of an entity-alignment data set, whichever side it was made with, and its true links."""
+    """Both whole graphs of an entity-alignment data set, whichever side it was made with, and its true links.
+
+    >>> from pykeen.datasets import OpenEA
+    >>> benchmark = load_dataset(OpenEA(graph_pair="EN_FR"))  # doctest: +SKIP
+    """
     from pykeen.datasets.ea.base import EADataset
 
     if not isinstance(dataset, EADataset):

@@ -16,7 +16,10 @@ from kgalign_adapters.write.ways_out import links_of
 
 
 def merged_factory(alignment: Alignment, *, threshold: float | None = None) -> TriplesFactory:
-    """The edges of both graphs, each once. Every node is kept, under the label that `merged_labels` gives it."""
+    """The edges of both graphs, each once. Every node is kept, under the label that `merged_labels` gives it.
+
+    >>> training, testing = merged_factory(open_run("countries")).split([0.9, 0.1], random_state=0)
+    """
     edges = joint_edges(alignment)
     if not len(edges):
         raise InputError(f"Neither {alignment.left.source} nor {alignment.right.source} has an edge for PyKEEN.")
@@ -29,7 +32,13 @@ def merged_factory(alignment: Alignment, *, threshold: float | None = None) -> T
 
 
 def merged_labels(alignment: Alignment, *, threshold: float | None = None) -> dict[str, str]:
-    """The label in `merged_factory` of each IRI of either graph. A linked entity goes by its left label."""
+    """The label in `merged_factory` of each IRI of either graph. A linked entity goes by its left label.
+
+    >>> alignment = open_run("countries")
+    >>> left, right, _ = alignment.links()[0]
+    >>> merged_labels(alignment)[right] == left
+    True
+    """
     nodes = [*alignment.left.nodes, *alignment.right.nodes]
     labels = zip(nodes, node_labels(alignment, threshold), strict=True)
     return {node: label for node, label in labels if not node.startswith("_:")}

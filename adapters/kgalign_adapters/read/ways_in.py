@@ -44,6 +44,9 @@ def load(
 ) -> Graph:
     """Read one side of an alignment.
 
+    >>> load("kg1.ttl")
+    <Graph kg1.ttl: 513 entities, ...>
+
     Args:
         source: An RDF file, a table, a folder of RDF or several of these; the URL of a SPARQL endpoint; a pandas
             `DataFrame`; an `rdflib.Graph` or `Dataset`; a `pyoxigraph.Store`; or a PyKEEN `TriplesFactory`.

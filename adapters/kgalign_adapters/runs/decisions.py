@@ -86,7 +86,12 @@ class Verdicts(NamedTuple):
 
 
 def read_decisions(folder: str | Path) -> list[Decision]:
-    """The decisions in a run folder, oldest first."""
+    """The decisions in a run folder, oldest first.
+
+    >>> decide("countries", accept=read_links("seeds.tsv")[:2])
+    >>> [decision.verdict for decision in read_decisions("countries")]
+    ['accept', 'accept']
+    """
     return _read(Path(folder) / DECISIONS)[1]
 
 

@@ -12,7 +12,8 @@ from kgalign_adapters.runs.opening import ClusterRun, read_run
 def explain(folder: str | Path, entity: str, *, top: int = 3) -> Explanation:
     """Why an entity of any of the graphs was linked, or was not, with the review's decisions applied.
 
-        print(explain("countries", "Ecuador").outcome)
+    >>> print(explain("countries", "Ecuador").outcome)
+    Linked to Équateur ...
 
     Args:
         entity: Its IRI, which may have a well-known prefix; its name; or a part of its name that no other has.

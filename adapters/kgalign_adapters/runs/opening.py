@@ -23,6 +23,9 @@ from kgalign_adapters.runs.result_arrays import alignment_from, clustering_from,
 def open_run(folder: str | Path) -> Result:
     """The `Alignment` or `Clustering` in a run folder, with the review's decisions applied.
 
+    >>> open_run("countries")
+    <Alignment of ...kg1.ttl and ...kg2.ttl: ... links>
+
     Raises:
         InputError: The folder holds no finished run, a damaged one, or one from a newer release.
     """

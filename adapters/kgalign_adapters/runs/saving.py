@@ -28,6 +28,8 @@ from kgalign_adapters.write import write_links
 def save_run(alignment: Result, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write everything that `open_run`, `explain`, `review` and `export` need.
 
+    >>> save_run(open_run("countries"), "copy")
+
     Args:
         overwrite: Replace the run that is in `folder`. Its decisions stay, and apply to the new one.
     """

@@ -32,6 +32,8 @@ def save(
 ) -> None:
     """Write the links to a file, whole or not at all. `save_run` keeps the rest of the alignment too.
 
+    >>> save(open_run("countries"), "links.sssom.tsv", threshold=0.9)
+
     Args:
         path: Its extension chooses the format: .nt, .ttl, .nq, .tsv, .csv, .sssom.tsv, or .rdf or .xml for OAEI's.
         threshold: The confidence that a link needs, if not the alignment's own.
@@ -74,6 +76,10 @@ def export(
 ) -> Changes:
     """Write the links into a triple store, and retract those of earlier exports that no longer hold.
 
+    >>> from pyoxigraph import Store
+    >>> export(open_run("countries"), Store(), graph="urn:example:links")
+    <Changes to urn:example:links: ... added, 0 retracted, 0 unchanged>
+
     Args:
         store: A SPARQL Update URL, a `pyoxigraph.Store`, or the folder of an on-disk one.
         graph: The named graph to write to, if not `urn:kgalign:links`. Give each pair of graphs its own.
@@ -100,7 +106,12 @@ def export(
 
 
 def to_rdflib(alignment: Result, *, threshold: float | None = None, predicate: str = SAME_AS) -> "rdflib.Graph":
-    """A new graph with a triple for each link."""
+    """A new graph with a triple for each link.
+
+    >>> alignment = open_run("countries")
+    >>> len(to_rdflib(alignment)) == len(alignment)
+    True
+    """
     from rdflib import Graph, URIRef
 
     link_set = LinkSet.of(links_of(alignment, threshold), predicate=predicate)
@@ -111,7 +122,11 @@ def to_rdflib(alignment: Result, *, threshold: float | None = None, predicate: s
 
 
 def to_dataframe(alignment: Result, *, threshold: float | None = None) -> "pandas.DataFrame":
-    """A row for each link, with the columns `left`, `right` and `confidence`. IRIs are as the graphs spell them."""
+    """A row for each link, with the columns `left`, `right` and `confidence`. IRIs are as the graphs spell them.
+
+    >>> links = to_dataframe(open_run("countries"))
+    >>> least_sure = links.nsmallest(10, "confidence")
+    """
     import pandas
 
     return pandas.DataFrame(links_of(alignment, threshold), columns=list(Link._fields)).astype({"confidence": float})
@@ -121,6 +136,10 @@ def to_table(alignment: Result, *, threshold: float | None = None, side: int | N
     """A table's own rows, with `match_iri`, `match_name` and `match_confidence` added.
 
     For clusters, the match is the cluster's first member, and `match_cluster` is a number that its members share.
+
+    >>> rows = to_table(open_run("markets")).set_index("name")
+    >>> rows.loc["Brasil", "match_name"]
+    'Brazil'
 
     Args:
         side: The graph, counted from 1, where several are tables. Without it, the first table is taken.
@@ -133,7 +152,10 @@ def to_table(alignment: Result, *, threshold: float | None = None, side: int | N
 
 
 def save_table(alignment: Result, path: str | Path, *, threshold: float | None = None, side: int | None = None) -> None:
-    """Write `to_table` to a .csv, .tsv, .xlsx or .parquet file, with no cell that a spreadsheet would run."""
+    """Write `to_table` to a .csv, .tsv, .xlsx or .parquet file, with no cell that a spreadsheet would run.
+
+    >>> save_table(open_run("markets"), "markets-linked.xlsx")
+    """
     from kgalign_adapters.write.own_rows import serialised
 
     protect(Path(path), inputs_of(alignment.graphs))

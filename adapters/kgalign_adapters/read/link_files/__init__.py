@@ -26,7 +26,11 @@ class KnownPairs(NamedTuple):
 
 
 def read_links(path: str | Path) -> list[IriPair]:
-    """The pairs of IRIs that a file says are the same, as it writes them. `read_pairs` gives its denials too."""
+    """The pairs of IRIs that a file says are the same, as it writes them. `read_pairs` gives its denials too.
+
+    >>> len(read_links("gold.tsv"))
+    470
+    """
     return read_pairs(path).same
 
 
@@ -35,6 +39,10 @@ def read_pairs(path: str | Path, *graphs: Graph) -> KnownPairs:
 
     The file is RDF or an OAEI Alignment if its extension says so, and otherwise a table, which may be SSSOM. Given the
     graphs, it may use their prefixes, and a table's ids for its rows. The last word on a pair counts.
+
+    >>> seeds, forbidden = read_pairs("seeds.tsv")
+    >>> len(seeds), len(forbidden)
+    (94, 0)
     """
     path = Path(path)
     if not path.is_file():

@@ -51,7 +51,8 @@ def _tidied(texts: "pd.Series[str]") -> "pd.Series[str]":
     """Without what no reader sees: outer spaces, no-break spaces, decomposed accents, a spreadsheet's error values."""
     foreign = ~texts.str.isascii()
     if foreign.any():
-        texts = texts.mask(foreign, texts[foreign].str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True))
+        plain = texts[foreign].str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
+        texts = texts.mask(foreign, plain.str.replace("\u2212", "-", regex=False))  # the minus sign of print
     texts = texts.str.strip()
     return texts.mask(texts.isin(_ERRORS), "")
 

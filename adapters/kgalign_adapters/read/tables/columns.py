@@ -43,7 +43,11 @@ def column_roles(columns: Mapping[str, Texts], key: str | None, given: Mapping[s
     if len(degrees) != 2:
         found |= {heading: Role.ATTRIBUTE for heading in degrees if heading not in chosen}
 
-    notes = []
+    notes = [
+        f"The column {heading!r} does not hold plain degrees, such as -89.2, so it gives no coordinates."
+        for heading, sample in samples.items()
+        if found[heading] is Role.ATTRIBUTE and heading not in chosen and _is_axis(heading) and not _are_degrees(sample)
+    ]
     if Role.NAME not in found.values() and not has_parts:
         free = {each: samples[each] for each in found if found[each] is Role.ATTRIBUTE and each not in chosen}
         if heading := _likeliest_name(free):
@@ -94,8 +98,7 @@ def _guess(heading: str, sample: Texts) -> Role:
         return Role.SAME_AS
     if are_iris and headings.TYPE.fullmatch(words):
         return Role.TYPE
-    is_axis = headings.LATITUDE.fullmatch(words) or headings.LONGITUDE.fullmatch(words)
-    if (is_axis and _are_degrees(sample)) or _mostly(sample, _WKT) or _mostly(sample, _POINT):
+    if (_is_axis(heading) and _are_degrees(sample)) or _mostly(sample, _WKT) or _mostly(sample, _POINT):
         return Role.COORDINATES
     return Role.RELATION if are_iris else Role.ATTRIBUTE
 
@@ -123,6 +126,11 @@ def _counts_up(sample: Texts) -> bool:
 
 def _are_distinct(sample: Texts) -> bool:
     return bool(2 * sample.nunique() > len(sample))
+
+
+def _is_axis(heading: str) -> bool:
+    words = headings.words_of(heading)
+    return bool(headings.LATITUDE.fullmatch(words) or headings.LONGITUDE.fullmatch(words))
 
 
 def _are_degrees(sample: Texts) -> bool:

@@ -36,6 +36,8 @@ def respelled(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
     sample = _sample(texts)
     if sample.str.lower().isin(("true", "false")).all():
         return texts.str.lower(), []
+    if headings.DATE.fullmatch(headings.words_of(heading)) and _has_day_numbers(sample):
+        return texts, [f"The column {heading!r} seems to hold a spreadsheet's day numbers. Format it as dates."]
     if _is_numeric(sample):
         return _numbers(heading, texts, _own_mark(sample) or mark)
     if sample.str.fullmatch(r"\d{1,2}[/-]\d{1,2}[/-]\d{4}").mean() >= _MOSTLY:
@@ -49,6 +51,11 @@ def respelled(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
 def _sample(texts: Texts) -> Texts:
     sample = texts.iloc[:: len(texts) // _SAMPLE + 1].str.normalize("NFKC")
     return sample[(sample != "") & ~sample.str.lower().isin(_NO_NUMBER)]
+
+
+def _has_day_numbers(sample: Texts) -> bool:
+    is_day_number, is_date = sample.str.fullmatch(r"[1-5]\d{4}(?:\.0)?"), sample.str.match(r"\d{4}-\d\d-\d\d")
+    return bool(is_day_number.any() and (is_day_number | is_date).mean() >= _MOSTLY)
 
 
 def _is_numeric(sample: Texts) -> bool:
@@ -65,8 +72,8 @@ def _own_mark(sample: Texts) -> str:
 
 def _numbers(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
     texts = texts.mask(texts.str.lower().isin(_NO_NUMBER), "")
-    if not texts.str.isascii().all():  # full-width digits, and the minus sign of print
-        texts = texts.str.normalize("NFKC").str.replace("\u2212", "-", regex=False)
+    if not texts.str.isascii().all():  # full-width digits
+        texts = texts.str.normalize("NFKC")
     notes = []
     is_number = texts.str.fullmatch(_NUMBERS[mark or "."])
     if not mark and (unclear := is_number & texts.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")).any():
@@ -81,8 +88,6 @@ def _numbers(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
     if inexact.any():  # a float has 15 digits, and any more are noise
         plain = plain.mask(inexact, plain[inexact].map(lambda text: f"{float(text):.15g}"))
     plain = plain.str.replace(r"\.0*$", "", regex=True).str.replace(r"(\.\d*[1-9])0+$", r"\1", regex=True)
-    if headings.DATE.fullmatch(headings.words_of(heading)) and plain.str.fullmatch(r"[1-5]\d{4}").mean() >= _MOSTLY:
-        notes.append(f"The column {heading!r} seems to hold a spreadsheet's day numbers. Format it as dates.")
     return plain.where(is_number, texts), notes
 
 

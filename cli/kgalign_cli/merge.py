@@ -43,14 +43,14 @@ def merge(
     ] = None,
 ) -> None:
     """Write one graph with all of a run's triples, in which each cluster is one entity."""
-    from kgalign_adapters.runs import Run
+    from kgalign_adapters.runs import read_run
     from kgalign_adapters.runs.status import unknown_decisions
     from kgalign_adapters.write import STANDARD_OUTPUT, merged
 
     is_file = output != STANDARD_OUTPUT
     if conflicts is None and is_file:
         conflicts = Path(f"{output}.conflicts.tsv")
-    opened = Run(run)
+    opened = read_run(run)
     with console.progress_display() as progress:
         result = merged.merge(
             opened.reviewed(),

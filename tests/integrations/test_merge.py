@@ -14,6 +14,7 @@ import pandas as pd
 import pyoxigraph as ox
 import pytest
 
+from clusters import samples
 from kgalign import InputError
 from kgalign.alignment import Candidates, Correspondence, no_pairs
 from kgalign_adapters import Choices, Role, decide, load, merge, read_links, save_run
@@ -184,6 +185,35 @@ def test_an_entity_that_only_shares_its_iri_with_a_member_keeps_it():
     right = turtle("b.ttl", A, ':n1 label "Paris" .')
     merge(linked(left, right, [(A + "paris", A + "n1")]), "merged.nt")
     assert values_of("merged.nt", A + "n1") == {(LABEL[1:-1], "Lyon")}
+
+
+def clustered(monkeypatch, *arguments):
+    """The sample clustering, with its graphs in files."""
+    monkeypatch.setattr(samples, "graph", lambda text, namespace: turtle(namespace[7] + ".ttl", namespace, text))
+    save_run(samples.clustering_of(*arguments), "run")
+
+
+def short_links(path):
+    return sorted(" ".join(map(samples.short, link)) for link in links_in(path))
+
+
+def test_three_graphs_merge_by_their_clusters_and_not_by_chains_of_pairs(monkeypatch, kgalign):
+    clustered(monkeypatch, {name: text.replace("depiction", ":photo") for name, text in samples.GAZETTEERS.items()})
+    assert kgalign("merge", "run", "-o", "m.nq", "--prefer", "kg3", "--prefer", "kg2")[0] == 0
+    kept = ["b:quincy a:quincy", "b:troy a:troy", "c:odd b:odd", "c:salem a:salem", "c:salem b:salem"]
+    assert short_links("m.nq") == kept
+    states = {(q.graph_name.value[-3:], samples.short(q.subject.value)) for q in quads("m.nq") if "Oregon" in str(q)}
+    assert states == {("kg1", "c:salem"), ("kg2", "c:salem"), ("kg3", "c:salem")}
+
+
+def test_duplicates_within_one_graph_merge_and_their_differences_are_listed(monkeypatch):
+    text = """:n1 label "Ann" ; :born 1950 . :n2 label "ann" ; :born 1905 . :x3 label "Ann" ; :born 1950 .
+        :bob label "Bob" ; :knows :n2 ."""
+    clustered(monkeypatch, {"a": text}, [("a:n1", "a:n2", 0.99), ("a:n1", "a:x3", 0.99), ("a:n2", "a:x3", 0.99)])
+    ((entity, _, statements),) = merge("run", "m.nt", prefer=A + "x").conflicts
+    assert (entity, [each.value for each in statements]) == (A + "x3", ["1950", "1950", "1905"])
+    assert short_links("m.nt") == ["a:x3 a:n1", "a:x3 a:n2"]
+    assert (A + "knows", A + "x3") in values_of("m.nt", A + "bob")
 
 
 @pytest.mark.parametrize(

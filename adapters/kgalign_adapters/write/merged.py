@@ -11,7 +11,7 @@ from typing import IO
 
 import pyoxigraph as ox
 
-from kgalign.alignment import Alignment
+from kgalign.clusters.result import Result
 from kgalign.errors import InputError
 from kgalign.figures import counted
 from kgalign.graph import Graph
@@ -20,7 +20,7 @@ from kgalign_adapters.atomic import replacing
 from kgalign_adapters.iris import GUESSED_BASE, PREFIXES, is_valid, valid_iri
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.folders import is_read_from_folders
-from kgalign_adapters.runs import Run
+from kgalign_adapters.runs import read_run
 from kgalign_adapters.runs.protection import inputs_of, protect
 from kgalign_adapters.write import STANDARD_OUTPUT, check_place
 from kgalign_adapters.write.link_set import DEFAULT_GRAPH, SAME_AS
@@ -62,7 +62,7 @@ class Merged:
 
 
 def merge(
-    run: Alignment | str | Path,
+    run: Result | str | Path,
     path: str | Path,
     *,
     prefer: str | Sequence[str] = (),
@@ -89,7 +89,7 @@ def merge(
         InputError: An input has changed since the run or was not a file, or a target is an input.
     """
     syntax = _syntax_of(path)
-    result = Run(run).reviewed() if isinstance(run, str | Path) else run
+    result = read_run(run).reviewed() if isinstance(run, str | Path) else run
     clusters = clusters_to_merge(result, threshold, [prefer] if isinstance(prefer, str) else prefer)
     inputs = [Input(graph, number) for number, graph in enumerate(result.graphs, 1)]
     _check_targets(path, conflicts_to, inputs)

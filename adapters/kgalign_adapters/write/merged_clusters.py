@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from kgalign.alignment import Alignment, Member
+from kgalign.alignment import Member
+from kgalign.clusters.result import Result
 from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.known import described
@@ -14,7 +15,7 @@ Cluster = Sequence[Member]
 """Its first member gives the IRI that is kept."""
 
 
-def clusters_to_merge(result: Alignment, threshold: float | None, prefer: Sequence[str]) -> list[Cluster]:
+def clusters_to_merge(result: Result, threshold: float | None, prefer: Sequence[str]) -> list[Cluster]:
     """In each, the preferred members come first, and otherwise they go by graph and IRI."""
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")

@@ -63,7 +63,8 @@ def conflicts(
                 said[properties.get(predicate, predicate)][member].append(value)
         name = next((values[0].statement.value for values in said[_NAME].values()), "")
         for by_member in said.values():
-            if any(_disagree(*pair) for pair in combinations(by_member.values(), 2)):
+            distinct = {frozenset(value[:2] for value in values): values for values in by_member.values()}
+            if any(_disagree(*pair) for pair in combinations(distinct.values(), 2)):
                 statements = [value.statement for values in by_member.values() for value in values]
                 yield Conflict(cluster[0].iri, name, statements)
 

@@ -44,13 +44,14 @@ def measure(
 ) -> dict[str, Any]:
     """Aligns a task, and adds its scores and the seconds by stage. The run folder is `keep`, or is thrown away."""
     graphs = graphs or [graph_file(task, 1), graph_file(task, 2)]
+    command = "dedupe" if len(graphs) == 1 else "align"
     images = ["--images", task / "images"] if (task / "images").exists() else ["--without", "image"]
     seeded = ["--seeds", seeds] if seeds else []
     with tempfile.TemporaryDirectory() as folder:
         run, config = keep or Path(folder, "run"), Path(folder, "settings.toml")
         config.write_text("".join(f"{name} = {json.dumps(value)}\n" for name, value in (settings or {}).items()))
         return {
-            **kgalign("align", *graphs, "--run", run, "--config", config, *images, *seeded, *options),
+            **kgalign(command, *graphs, "--run", run, "--config", config, *images, *seeded, *options),
             **json.loads(subprocess.check_output([sys.executable, SHARED / "score", task, run, *seeded])),
             "stages": json.loads((run / "run.json").read_bytes())["seconds"],
         }

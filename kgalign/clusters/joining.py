@@ -1,7 +1,7 @@
 """From the runs on pairs of graphs to clusters."""
 
+import re
 import time
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment, no_pairs
 from kgalign.clusters.given import Given
-from kgalign.clusters.numbering import GraphPair, Numbering
+from kgalign.clusters.numbering import GraphPair, Numbering, pair_name
 from kgalign.clusters.result import Clustering
+from kgalign.figures import counted
 from kgalign.graph import Ints
 from kgalign.known import described, locate, resolve
 from kgalign.numerics.rows import among, distinct_rows, first_rows, pair_codes
@@ -52,7 +53,7 @@ def joined(
         seeds=seeds,
         forbidden=forbidden,
         doubted=doubted,
-        notes=[*notes, *_notes(alignments)],
+        notes=[*notes, *_notes(numbering, alignments)],
         seconds=seconds | {"clustering": time.perf_counter() - start},
     )
 
@@ -110,12 +111,17 @@ def _sources(numbering: Numbering, mentions: Ints) -> Ints | None:
     return sources
 
 
-def _notes(alignments: Alignments) -> list[str]:
-    """A note names its pair of graphs, unless several pairs have it."""
-    counts = Counter(note for each in alignments.values() for note in each.notes)
-    notes = (
-        note if counts[note] > 1 or len(alignments) == 1 else f"{each.left.source} and {each.right.source}: {note}"
-        for each in alignments.values()
-        for note in each.notes
-    )
-    return list(dict.fromkeys(notes))
+def _notes(numbering: Numbering, alignments: Alignments) -> list[str]:
+    """Each names its pair of graphs. Of those that differ only in graphs and figures, the first stands for the rest."""
+    if len(alignments) == 1:
+        return [note for each in alignments.values() for note in each.notes]
+    sources = sorted((graph.source for graph in numbering.graphs), key=len, reverse=True)
+    particulars = re.compile("|".join([*map(re.escape, sources), r"[\d,.]+"]))
+    alike: dict[str, list[str]] = {}
+    for ends in sorted(alignments, key=sorted):
+        for note in alignments[ends].notes:
+            alike.setdefault(particulars.sub("", note), []).append(f"{pair_name(ends)}: {note}")
+    return [
+        f"{first} Likewise for {counted(len(rest), 'more pair')} of graphs." if rest else first
+        for first, *rest in alike.values()
+    ]

@@ -13,6 +13,10 @@ GraphPair = tuple[int, int]
 """The positions of an alignment's left and right graph."""
 
 
+def pair_name(graphs: GraphPair) -> str:
+    return f"kg{min(graphs) + 1} and kg{max(graphs) + 1}"
+
+
 class Numbering:
     """`starts` has the number of each graph's first node."""
 

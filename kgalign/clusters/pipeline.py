@@ -11,7 +11,7 @@ from kgalign.checkpoints import Checkpoints, NoCheckpoints, State
 from kgalign.clusters.earlier import alignments_before
 from kgalign.clusters.given import given
 from kgalign.clusters.joining import joined
-from kgalign.clusters.numbering import GraphPair, Numbering
+from kgalign.clusters.numbering import GraphPair, Numbering, pair_name
 from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints
@@ -86,7 +86,7 @@ def align_all(
     earlier, alignments = alignments_before(previous, graphs), {}
     for ends in _graph_pairs(graphs):
         left, right = graphs[ends[0]], graphs[ends[1]]
-        part = _Part(f"kg{min(ends) + 1} and kg{max(ends) + 1}", progress, checkpoints or NoCheckpoints())
+        part = _Part(pair_name(ends), progress, checkpoints or NoCheckpoints())
         alignments[ends] = align(
             left,
             right,

@@ -95,7 +95,8 @@ class Adapted:
             block = inputs.take(rows, hidden).to(device)
             shipped = self.shipped(block, columns)
             correction = self.correction(block, columns, shipped) if self.correction else torch.zeros_like(shipped)
-            return torch.stack([shipped, correction])
+            # Or a run would learn from its namesakes that contradictions do not matter.
+            return torch.stack([shipped, correction - self.shipped.voided(block, columns) * correction.relu()])
 
         shipped, correction = torch.cat(list(on_threads(of, inputs.blocks())), 1).double().cpu().numpy()
         return shipped, correction

@@ -140,15 +140,19 @@ TYPICAL = ", typical"
 
 
 class Contradiction(NamedTuple):
-    """For each unit of a feature: the least that it costs in log-odds, and the share of the rest that it voids."""
+    """For each unit of a feature: the least that it costs in log-odds, and the share of the rest that it voids.
+
+    Each unit of "fields for" takes `excused` off that share, as a record with many fields has some wrong ones.
+    """
 
     cost: float
     voids: float = 0
+    excused: float = 0
 
 
 CONTRADICTIONS = {
     "fields against": Contradiction(2),
-    "other fields against": Contradiction(0, voids=0.6),
+    "other fields against": Contradiction(0, voids=0.9, excused=0.7),
     "identifiers differ": Contradiction(3, voids=0.5),
     "identity links differ": Contradiction(4, voids=1),
     "classes clash": Contradiction(3, voids=0.5),

@@ -33,8 +33,11 @@ class Scorer(nn.Module):
         super().__init__()
         self.register_buffer("directions", torch.tensor(list(INPUTS.values())).float(), persistent=False)
         self.register_buffer("bends", torch.tensor([1.0, -1.0]).repeat(_HIDDEN // 2), persistent=False)
-        voids = [CONTRADICTIONS[name].voids if name in CONTRADICTIONS else 0.0 for name in INPUTS]
-        self.register_buffer("voids", torch.tensor(voids), persistent=False)
+        voids = torch.zeros(len(INPUTS), len(CONTRADICTIONS))
+        for column, (feature, contradiction) in enumerate(CONTRADICTIONS.items()):
+            voids[list(INPUTS).index(feature), column] = contradiction.voids
+            voids[list(INPUTS).index("fields for"), column] = -contradiction.excused
+        self.register_buffer("voids", voids, persistent=False)
         self.linear = nn.Parameter(torch.zeros(len(INPUTS)))
         self.bias = nn.Parameter(torch.zeros(()))
         self.inner = nn.Parameter(torch.zeros(len(INPUTS), _HIDDEN))
@@ -45,14 +48,18 @@ class Scorer(nn.Module):
         """(pairs, columns) -> (pairs,), where `columns` are places in `schema.INPUTS`."""
         hidden = torch.addmm(self.inner_bias * self.bends, inputs, self.inner[columns] * self.bends).relu_()
         scores = inputs @ self.linear[columns] + hidden @ (self.outer * self.bends) + self.bias
-        return scores - (inputs @ self.voids[columns]).clamp(max=1) * (scores - _VOIDED).relu()
+        return scores - self.voided(inputs, columns) * (scores - _VOIDED).relu()
+
+    def voided(self, inputs: Tensor, columns: Tensor) -> Tensor:
+        """(pairs,) the share of what speaks for each pair that its contradictions void."""
+        return (inputs @ self.voids[columns]).relu().sum(1).clamp(max=1)
 
     @torch.no_grad()
     def keep_monotone(self) -> None:
         """Take back to its bound each weight that a training step has moved past it."""
         self.linear.mul_(self.linear * self.directions >= 0)
-        for feature, (cost, _) in CONTRADICTIONS.items():
-            self.linear[list(INPUTS).index(feature)].clamp_(max=-cost)
+        for feature, contradiction in CONTRADICTIONS.items():
+            self.linear[list(INPUTS).index(feature)].clamp_(max=-contradiction.cost)
         self.inner.mul_(self.inner * self.directions[:, None] >= 0)
         self.outer.clamp_(min=0)
 

@@ -37,6 +37,11 @@ def align(
 ) -> Alignment:
     """Find the entities that two graphs share.
 
+    >>> left, right = load("markets.csv"), load("kg1.ttl")
+    >>> links = align(left, right).links()
+    >>> links[0].confidence > 0.75
+    True
+
     Args:
         seeds: Pairs of IRIs that are known to be the same thing. None are needed.
         forbidden: Pairs of IRIs that are known not to be.

@@ -38,7 +38,8 @@ class Explanation:
 def explain(alignment: Result, entity: str, *, top: int = 3, answers: Answers = NO_ANSWERS) -> Explanation:
     """Why an entity of any of the graphs was linked, or was not.
 
-        print(explain(alignment, "Paris").outcome)
+    >>> print(explain(open_run("countries"), "Ecuador").outcome)
+    Linked to Équateur ...
 
     Args:
         entity: Its IRI, its name, or a part of its name that no other entity has.

@@ -12,6 +12,7 @@ from running import TASKS, graph_file
 from scipy.sparse.csgraph import breadth_first_order
 
 from kgalign import Graph
+from kgalign.evidence.kinds import kinds_of
 from kgalign.features.bags import neighbours
 from kgalign.subgraph import subgraph
 from kgalign_adapters import load
@@ -75,6 +76,22 @@ def stars(name: str, size: int, overlap: float, dice: random.Random) -> Job:
         near = {graph.nodes[node] for row in around for node in dice.sample(row, min(len(row), _NEIGHBOURS))}
         kept.append(near & job.judged[side] | {pair[side] for pair in own})
     return _job_of(job, kept)
+
+
+def lists(name: str, sizes: tuple[int, int], overlap: float, dice: random.Random) -> Job:
+    """Two short lists of things of one class, by their names alone. Most often one source has named both."""
+    job = whole(name)
+    if dice.random() < 0.7:
+        side = dice.randrange(2)
+        graph, iris = job.graphs[side], sorted({pair[side] for pair in job.gold})
+        other = replace(graph, nodes=[f"{iri}-listed" for iri in graph.nodes])
+        job = Job((graph, other), [(iri, f"{iri}-listed") for iri in iris], (set(iris), set()))
+    graph, kinds = job.graphs[0], kinds_of(job.graphs[0])
+    kind = kinds[graph.index[dice.choice(job.gold)[0]]]
+    alike = [pair for pair in job.gold if kinds[graph.index[pair[0]]] == kind]
+    chosen, both = dice.sample(alike, min(sum(sizes), len(alike))), round(min(sizes) * overlap)
+    own = chosen[: sizes[0]], chosen[sizes[0] - both :][: sizes[1]]
+    return _job_of(names_only(job), [{pair[side] for pair in own[side]} for side in (0, 1)])
 
 
 def _job_of(job: Job, kept: list[set[str]]) -> Job:

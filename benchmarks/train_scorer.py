@@ -28,7 +28,7 @@ from kgalign.scoring.choices import Choices
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS = {"between": 5, "within": 3}
+GENERATIONS = {"between": 4, "within": 3}
 FAMILIES = {"between": training_jobs.FAMILIES, "within": duplicate_jobs.FAMILIES}
 REMEMBERED = 3
 """A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
@@ -61,7 +61,7 @@ def records(folder: Path, generation: int, without: str) -> Choices:
     parts, first = [], max(generation + 1 - REMEMBERED, min(generation, 1))
     for name, family in FAMILIES[folder.name].items():
         paths = [path for each in range(first, generation + 1) for path in sorted(folder.glob(f"{each}/{name}.*"))]
-        if name != without:
+        if name.removesuffix(" in lists") != without:
             choices = Choices.joined(Choices(**load_file(path)) for path in paths)
             parts.append(choices._replace(weights=choices.weights / _paired(choices).clamp(min=1) * family.weight))
     choices = Choices.joined(parts)
@@ -124,7 +124,7 @@ def train_all(folder: Path, pool: ProcessPoolExecutor) -> None:
             print(f"Generation {generation} of {folder.name} is trained.", flush=True)
     within = folder.name == "within"
     Scorer.load(folder / f"{generation}.safetensors", within=within).save(SHIPPED, within=within)
-    real = [name for name in FAMILIES[folder.name] if name not in ("invented", "coincidences")]
+    real = [name for name in FAMILIES["within"] if name not in ("invented", "coincidences")]
     list(pool.map(partial(train, folder, generation), real))
 
 

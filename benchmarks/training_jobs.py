@@ -5,7 +5,7 @@ import random
 from typing import NamedTuple
 
 from chance_cases import coincide
-from cutting import Job, cut, names_only, stars, thinned, whole
+from cutting import Job, cut, lists, names_only, stars, thinned, whole
 from hard_cases import invent
 
 NO_NAMES, NO_TEXT = ("name",), ("name", "value")
@@ -47,11 +47,14 @@ FAMILIES = {
         plain("dbp15k-zh-en", "dbp15k-fr-en", "low-overlap", "ga16k")
         + [(task, NO_NAMES) for task in ("dbp15k-zh-en", "srprs-en-fr", "openea-d-w-v1", "db15k-fb15k")],
     ),
+    "countries in lists": Family(120, 120, 1.5, plain("countries", "example")),
+    "artists in lists": Family(30, 30, 0.3, plain("artists")),
+    "places in lists": Family(30, 30, 0.3, plain("airports")),
     "coincidences": Family(200, 0, 2, plain("coincidences")),
     "invented": Family(160, 0, 2.5, plain("invented")),
 }
 PICTURED = ("congress", "countries", "emoji")
-TRANSLATED = ("countries", "emoji", "encyclopedias", "thesauri")
+TRANSLATED = ("countries", "countries in lists", "emoji", "encyclopedias", "thesauri")
 """Their names are in several languages, so their runs do without the sentence model less often."""
 
 
@@ -61,6 +64,9 @@ def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...
     dice = random.Random(f"{family} {number} {0 if family == 'invented' else generation}")
     jobs, tiny, _, tasks = FAMILIES[family]
     lap, (task, without) = number // len(tasks), tasks[number % len(tasks)]
+    if family.endswith(" in lists"):
+        size = log_uniform(2, 12, dice)
+        return lists(task, (size, size + dice.choice([0, 0, 1, 5])), dice.choice([0.3, 0.6, 0.7, 0.8]), dice), (), dice
     if without or task == "ga16k":
         size = log_uniform(300, 1500, dice)
         return cut(task, (size, size), dice.choice([0.5, 0.8, 0.9, 1]), dice), without, dice

@@ -1,5 +1,6 @@
 """A run for each pair of graphs, or of one graph against itself, and then clusters from all their candidates."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -93,7 +94,7 @@ def align_all(
             seeds=numbering.named(_unambiguous(_between(numbering, ends, known.seeds))),
             forbidden=numbering.named(_between(numbering, ends, known.forbidden)),
             previous=earlier.get(ends),
-            settings=replace(settings, must_agree=rules_for((left, right), graphs, settings.must_agree)),
+            settings=_for_pair(settings, (left, right), graphs),
             progress=part,
             checkpoints=part,
             map=map,
@@ -104,6 +105,12 @@ def align_all(
 def _graph_pairs(graphs: Sequence[Graph]) -> Iterator[GraphPair]:
     """Which graph of a pair is on the left follows from their content, so that the order given changes nothing."""
     return combinations(sorted(range(len(graphs)), key=lambda at: (graphs[at].nodes[:1], graphs[at].checksum)), 2)
+
+
+def _for_pair(settings: Settings, pair: Sequence[Graph], graphs: Sequence[Graph]) -> Settings:
+    """The more graphs, the fewer `min_steps` a pair gets, or time would grow with the square of their number."""
+    min_steps = math.ceil(2 * settings.min_steps / (len(graphs) - 1))
+    return replace(settings, min_steps=min_steps, must_agree=rules_for(pair, graphs, settings.must_agree))
 
 
 def _between(numbering: Numbering, ends: GraphPair, pairs: Ints) -> Ints:

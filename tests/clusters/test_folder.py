@@ -26,7 +26,7 @@ def test_everything_comes_back(tmp_path):
     assert plain(opened.graphs) == plain(saved.graphs)
     assert plain(replace(opened, numbering=None, alignments={})) == plain(replace(saved, numbering=None, alignments={}))
     for ends, each in saved.alignments.items():
-        assert plain(replace(opened.alignments[ends], settings=None)) == plain(replace(each, settings=None))
+        assert plain(opened.alignments[ends]) == plain(each)
     assert groups(opened, 0.9) == groups(saved, 0.9) != groups(saved)
 
 

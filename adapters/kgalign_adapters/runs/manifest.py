@@ -38,7 +38,7 @@ def _of_links(alignment: Alignment) -> dict[str, Any]:
 
 
 def _of_clusters(clustering: Clustering) -> dict[str, Any]:
-    sizes, alignments = clustering.sizes(), clustering.alignments
+    sizes, alignments, settings = clustering.sizes(), clustering.alignments, asdict(clustering.settings)
     return {
         "counts": {
             "clusters": len(sizes),
@@ -52,7 +52,12 @@ def _of_clusters(clustering: Clustering) -> dict[str, Any]:
         "notes": list(clustering.notes),
         "seconds": dict(clustering.seconds),
         "alignments": [
-            {"graphs": list(ends), "embeddings": list(each.embeddings.shape), **_of_alignment(each)}
+            {
+                "graphs": list(ends),
+                "embeddings": list(each.embeddings.shape),
+                "settings": {name: value for name, value in asdict(each.settings).items() if value != settings[name]},
+                **_of_alignment(each),
+            }
             for ends, each in alignments.items()
         ],
     }

@@ -85,18 +85,18 @@ def clustering_arrays(clustering: Clustering) -> Arrays:
 
 def clustering_from(arrays: Arrays, manifest: Entries, graphs: Sequence[Graph], embeddings: Floats) -> Clustering:
     """`embeddings` are those of all the alignments, flattened and one after another."""
-    settings, numbering, start = settings_from(manifest["settings"]), Numbering(graphs), 0
+    numbering, start = Numbering(graphs), 0
     alignments: dict[GraphPair, Alignment] = {}
     for number, entries in enumerate(manifest["alignments"]):
         (left, right), (rows, width) = entries["graphs"], entries["embeddings"]
         own = embeddings[start : start + rows * width].reshape(rows, width)
-        ends = graphs[left], graphs[right]
+        ends, settings = (graphs[left], graphs[right]), settings_from(manifest["settings"] | entries["settings"])
         alignments[left, right] = alignment_from(under(number, arrays), entries, ends, settings, own)
         start += own.size
     pairs, confidence = candidates_of(numbering, alignments)
     return Clustering(
         numbering=numbering,
-        settings=settings,
+        settings=settings_from(manifest["settings"]),
         alignments=alignments,
         pairs=pairs,
         confidence=confidence,

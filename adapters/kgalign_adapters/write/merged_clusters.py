@@ -10,6 +10,7 @@ from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.known import described
 from kgalign_adapters.iris import expand
+from kgalign_adapters.write.ways_out import checked_threshold
 
 Cluster = Sequence[Member]
 """Its first member gives the IRI that is kept."""
@@ -17,14 +18,12 @@ Cluster = Sequence[Member]
 
 def clusters_to_merge(result: Result, threshold: float | None, prefer: Sequence[str]) -> list[Cluster]:
     """In each, the preferred members come first, and otherwise they go by graph and IRI."""
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
     tests = [_preference(wanted, result.graphs) for wanted in prefer]
 
     def rank(member: Member) -> tuple[list[bool], Member]:
         return [not is_preferred(member) for is_preferred in tests], member
 
-    return [sorted(cluster, key=rank) for cluster in result.clusters(threshold)]
+    return [sorted(cluster, key=rank) for cluster in result.clusters(checked_threshold(threshold))]
 
 
 def kept_iris(graphs: Sequence[Graph], clusters: Sequence[Cluster]) -> list[dict[str, str]]:

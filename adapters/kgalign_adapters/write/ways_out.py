@@ -147,7 +147,7 @@ def to_table(alignment: Result, *, threshold: float | None = None, side: int | N
     from kgalign_adapters.write.own_rows import clustered_rows, linked_rows
 
     if isinstance(alignment, Clustering):
-        return clustered_rows(alignment, _checked(threshold), side)
+        return clustered_rows(alignment, checked_threshold(threshold), side)
     return linked_rows(alignment, links_of(alignment, threshold), side)
 
 
@@ -164,10 +164,10 @@ def save_table(alignment: Result, path: str | Path, *, threshold: float | None =
 
 
 def links_of(alignment: Result, threshold: float | None) -> list[Link]:
-    return alignment.links(_checked(threshold))
+    return alignment.links(checked_threshold(threshold))
 
 
-def _checked(threshold: float | None) -> float | None:
+def checked_threshold(threshold: float | None) -> float | None:
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, not {threshold}.")
     return threshold

@@ -1,5 +1,6 @@
 """What is known before any learning: given links, links that the graphs state, shared IRIs, forbidden pairs."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -90,6 +91,16 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
         notes.append(f"{len(from_graphs):,} seeds come from identity links in the graphs.")
     return Known(
         _table(kept - shared), _table(from_graphs), _table(kept & shared), _table(mentions), _table(ruled_out), notes
+    )
+
+
+def stated_different(graphs: Iterable[Graph], pair: IriPair) -> bool:
+    """Whether a graph has owl:differentFrom between the two, either way round."""
+    stated = (graph.different_from for graph in graphs)
+    return any(
+        way in pairs[bisect_left(pairs, way) : bisect_right(pairs, way)]
+        for pairs in stated
+        for way in (pair, pair[::-1])
     )
 
 

@@ -35,8 +35,8 @@ Source = Annotated[
 Sources = Annotated[
     list[str],
     typer.Argument(
-        metavar="KG1 KG2 [KG3...]",
-        help="Each an RDF file or folder, a table, a SPARQL endpoint, or - for standard input.",
+        metavar="KG",
+        help="Two or more, each an RDF file or folder, a table, a SPARQL endpoint, or - for standard input.",
         show_default=False,
     ),
 ]

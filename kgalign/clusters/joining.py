@@ -29,10 +29,9 @@ def joined(
     doubted = _gathered(numbering, {ends: each.doubted for ends, each in alignments.items()})
     kept = _gathered(numbering, {ends: np.r_[each.seeds, each.anchors] for ends, each in alignments.items()})
     stated, mentions = _identities_within(numbering), _mentions(numbering, alignments)
-    different = numbering.pairs(pair for graph in numbering.graphs for pair in graph.different_from)
     rules = Rules(
         together=_distinct(seeds[~among(seeds, doubted)], kept, stated, mentions),
-        apart=_distinct(forbidden, different),
+        apart=_distinct(forbidden, numbering.different),
         sources=_sources(numbering, mentions[:, 1]),
         duplicates=_duplicates(numbering, alignments),
         keys=keys,

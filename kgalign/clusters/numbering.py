@@ -46,6 +46,11 @@ class Numbering:
         first: dict[str, int] = {}
         return np.array([first.setdefault(iri, node) for node, iri in enumerate(self.iris)], np.int64)
 
+    @cached_property
+    def different(self) -> Ints:
+        """(n, 2) the pairs that any of the graphs states to be different."""
+        return self.pairs(pair for graph in self.graphs for pair in graph.different_from)
+
     def locate(self, node: int) -> tuple[int, int]:
         """The position of a node's graph, and its number in that graph."""
         graph = int(self.graph_of[node])

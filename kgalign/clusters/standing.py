@@ -39,7 +39,7 @@ def _decided(scored: Clustering, answers: Answers) -> Clustering:
     (accepted, rejected), rules, decided = answers, scored.rules, np.concatenate(answers)
     rules = rules._replace(
         together=np.concatenate([accepted, _without(rules.together, decided)]),
-        apart=np.concatenate([rejected, _without(rules.apart, decided)]),
+        apart=np.concatenate([rejected, _without(scored.forbidden, decided), scored.numbering.different]),
     )
     return replace(
         scored,

@@ -9,6 +9,8 @@ from kgalign.numerics.components import same_label
 from kgalign.numerics.rows import among
 from kgalign.resolve.agreement import disagreeing
 
+_MOST_PAIRS = 500
+
 
 def cluster_outcome(explainer: ClusterExplainer, node: int, *, with_iris: bool = True) -> str:
     def name(node: int) -> str:
@@ -61,7 +63,11 @@ def obstacle(explainer: ClusterExplainer, first: int, second: int) -> str:
         return ""
     if len(numbering.graphs) > 1 and len(rivals := between[same_label(numbering.graph_of, between)]):
         return f"{names(rivals)} are of one graph and are not duplicates."
-    return "Taken with their other candidates and fellow members, the evidence is not enough to join them."
+    judged = [(explainer.confidence(*pair) or 0, pair) for pair in between[:_MOST_PAIRS].tolist()]
+    least, weakest = min(judged)
+    if least < reviewed.settings.threshold:
+        return f"{names(np.array([weakest]))} have a confidence of only {probability(least)}."
+    return "Their other candidates leave too much doubt to join them."
 
 
 def _grounds(explainer: ClusterExplainer, node: int, fellows: list[int]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kgalign.explain.explainer import Explainer
 from kgalign.figures import probability
-from kgalign.known import Pair
+from kgalign.known import Pair, stated_different
 
 _LINKED = {
     "accepted": "Linked to {}, as accepted in review.",
@@ -64,6 +64,5 @@ def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair], name: Cal
 
 
 def _why_ruled_out(explainer: Explainer, pair: Pair) -> str:
-    iris = tuple(graph.nodes[node] for graph, node in zip(explainer.graphs, pair, strict=True))
-    is_stated = any(iris in graph.different_from or iris[::-1] in graph.different_from for graph in explainer.graphs)
+    is_stated = stated_different(explainer.graphs, (explainer.iri(0, pair[0]), explainer.iri(1, pair[1])))
     return "is stated to be different from it" if is_stated else "was rejected in review"

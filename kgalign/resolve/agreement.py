@@ -1,6 +1,8 @@
 """The predicates on which a link's two ends must agree, if both have a value."""
 
+import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -63,10 +65,16 @@ def _predicates(rule: str, known: set[str]) -> set[str]:
         name = name.strip().removeprefix("<").removesuffix(">")
         last = name if "/" in name else name.rpartition(":")[2]
         found = {name} & known or {iri for iri in known if iri.endswith((f"/{last}", f"#{last}", f":{last}"))}
+        found = found or {iri for iri in known if _letters(re.split("[/#:]", iri)[-1]) == _letters(last)}
         if not found:
             raise InputError(f"No graph has the predicate {name!r}, on which links must agree.")
         wanted |= found
     return wanted
+
+
+def _letters(name: str) -> str:
+    """The same for a column's heading, such as `Date of birth`, and for its predicate."""
+    return "".join(filter(str.isalnum, unquote(name))).casefold()
 
 
 def _values(graph: Graph, wanted: set[str]) -> Iterator[tuple[int, str]]:

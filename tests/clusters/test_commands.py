@@ -1,5 +1,6 @@
 """`dedupe` and `align` on three graphs, from the files to the run folder."""
 
+import json
 import random
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import kgalign as api
 from cli.conftest import kgalign
 from kgalign_adapters import decide, load, open_run
+from kgalign_adapters.runs.workspace import DiskCheckpoints
 
 QUICK = 'name_model = ""\nwithout = ["image"]\nwidth = 16\nmin_steps = 5\n'
 STATES = ["Ohio", "Texas", "Maine", "Idaho", "Utah", "Iowa", "Oregon", "Nevada", "Kansas", "Alaska"]
@@ -76,14 +78,14 @@ def test_three_tables_keep_quincy_florida_from_quincy_illinois_in_any_order():
 
 def test_a_third_source_is_added_to_a_reviewed_run_under_a_rule_that_one_graph_cannot_follow():
     pd.read_csv("b.csv", dtype=str).drop(columns="state").to_csv("b.csv", index=False)
-    pd.read_csv("c.csv", dtype=str).rename(columns={"state": "region"}).to_csv("c.csv", index=False)
+    pd.read_csv("c.csv", dtype=str).rename(columns={"state": "Home Region"}).to_csv("c.csv", index=False)
     succeeds("align", "a.csv", "b.csv", *BASES[:4], "--config", "quick.toml", "--run", "two")
     a, b, c = (f"http://{name}.example/" for name in "abc")
     decide("two", reject=[(a + "t1", b + "t1")], accept=[(a + "quincy", b + "quincy")])
     Path("seeds.tsv").write_text(f"{b}quincy\t{c}quincy\n")
 
     summary = succeeds(
-        *THREE, "--previous", "two", "--seeds", "seeds.tsv", "--must-agree", "state=region", "--run", "three"
+        *THREE, "--previous", "two", "--seeds", "seeds.tsv", "--must-agree", "state=Home Region", "--run", "three"
     )
     found = ids(open_run("three"))
     assert frozenset(["a:quincy", "b:quincy"]) in found
@@ -98,6 +100,10 @@ def test_a_table_is_deduplicated_reviewed_run_again_and_given_back():
     expected = {frozenset([f"a:t{number}", f"a:u{number}", *["a:v0"] * (number == 0)]) for number in range(10)}
     assert ids(open_run("run")) == expected
 
+    Path("gold.csv").write_text("id,cluster\nt1,x\nt2,y\nu1,x\nu2,y\nt30,y\nt31,\nt32,\n")
+    figures = json.loads(kgalign("evaluate", "run", "--gold", "gold.csv", "--json").out)
+    assert (figures["links"], figures["precision"], figures["recall"]) == (1, 1, 1 / 3)  # t1 and u1 are a seed
+
     decide("run", reject=[("http://a.example/u2", "http://a.example/t2")])
     assert "0 added, 0 removed, 0 changed" in succeeds(*DEDUPE, "--previous", "run", "--run", "next")
     assert ids(open_run("next")) == expected - {frozenset(["a:t2", "a:u2"])}
@@ -110,6 +116,24 @@ def test_a_table_is_deduplicated_reviewed_run_again_and_given_back():
     assert back["match_iri"]["u3"] == "http://a.example/t3"
     assert not any("match" in predicate for predicate in load("out.csv").predicates)
     assert "There is no kg2" in kgalign("export", "next", "--table", "--side", "kg2", "--to", "out.csv").err
+
+
+def test_an_interrupted_run_carries_on_with_each_pairs_own_checkpoint(monkeypatch):
+    offer, stages = DiskCheckpoints.offer, set()
+
+    def stop_at_the_last_pair(self, stage, state):
+        self._due = 0
+        offer(self, stage, state)
+        stages.add(stage)
+        if len(stages) == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(DiskCheckpoints, "offer", stop_at_the_last_pair)
+        assert kgalign(*THREE, "--run", "run").status == 130
+    assert len(list(Path("run/.unfinished").glob("*.checkpoint"))) == 3
+    assert "carried on" in succeeds(*THREE, "--run", "run")
+    assert len(open_run("run").clusters()) >= TOWNS
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ import pytest
 from cli.conftest import kgalign
 from clusters.samples import CANDIDATES, CLUSTERS, GAZETTEERS, clustering_of, groups, iri, pair
 from kgalign.errors import InputError
-from kgalign_adapters import decide, explain, export, learn, open_run, read_links, save_run
+from kgalign_adapters import decide, explain, export, learn, open_run, read_links, report, save_run
+from kgalign_adapters.pages.reports import pictured_pairs
 from kgalign_adapters.pages.reviewing import review_of
-from kgalign_adapters.runs import changes, read_run
+from kgalign_adapters.runs import changes, read_run, thumbnails
 from runs.test_folder import plain
 
 
@@ -40,6 +41,7 @@ def test_the_files_list_the_members_as_text_and_link_each_to_the_first(towns):
     ]
     assert members[-2][3].startswith("\"'=<script>") and "\x1b" not in members[-2][3]
     assert {pair("b:salem a:salem"), pair("c:salem a:salem")} < set(read_links(towns / "sameas.nt"))
+    assert sorted(read_links(towns / "clusters.tsv")) == read_links(towns / "sameas.nt")
     assert len(rows(towns / "candidates.tsv")) == 1 + len(CANDIDATES)
     assert json.loads((towns / "run.json").read_text())["format"] == 2  # which older releases refuse
 
@@ -107,6 +109,17 @@ def test_an_audit_draws_from_the_links_found(tmp_path):
         review.answer(question, [(question, "reject" if iri("b:odd") in review.iris(question) else "accept")])
     assert review.audit()[:3] == (len(review.sample) - 1, len(review.sample), 0)
     assert "Measured precision" in kgalign("report", tmp_path / "run").err
+
+
+def test_the_report_has_the_picture_of_a_member_of_a_later_graph(tmp_path, monkeypatch):
+    monkeypatch.setattr(thumbnails, "_SMALL_BYTES", 100)  # so that it has to be shrunk
+    clustering = clustering_of(dict(reversed(GAZETTEERS.items())))
+    save_run(clustering, tmp_path / "run")
+    logs = [thumbnails.PictureLog(graph) for graph in clustering.graphs]
+    list(logs[2].graph.read_images(logs[2].graph.image_links))
+    wanted, shown = pictured_pairs(clustering)
+    thumbnails.write_thumbnails(tmp_path / "run" / "thumbnails.zip", logs, wanted, at_least=shown, seconds=0)
+    assert report(tmp_path / "run").read_text().count("data:image/webp") == 1
 
 
 def test_another_order_of_the_graphs_is_no_change():

@@ -71,6 +71,12 @@ def test_what_is_ruled_out_stays_apart_however_sure_the_chain(turtles, options, 
     assert iri("c:quincy") in unapplied_links(clustering)[0]
 
 
+def test_an_acceptance_overrules_a_forbidden_pair_but_not_a_stated_difference():
+    assert "b:odd c:odd" in groups(after(clustering_of(forbidden=["b:odd c:odd"]), "accept b:odd c:odd"))
+    stated = clustering_of(with_more(b=f":odd <{OWL}differentFrom> <{iri('c:odd')}> ."))
+    assert "b:odd c:odd" not in groups(after(stated, "accept b:odd c:odd"))
+
+
 def test_a_graph_has_one_member_unless_it_says_that_two_are_the_same():
     rival = [*SURE, ("a:ames", "b:troy", 0.99), ("a:ames", "c:troy", 0.99)]
     clustering = clustering_of(candidates=rival)
@@ -140,7 +146,7 @@ def test_an_explanation_has_the_cluster_and_the_entitys_own_facts_on_the_left():
         (fact.left_value, fact.right_value) for fact in explanation.candidates[0].facts_for
     ]
     assert "under the threshold" in explain(clustering_of(), iri("c:troy")).outcome
-    assert "not enough to join them" in explain(clustering_of(), iri("c:quincy")).outcome
+    assert "have a confidence of only 0.001" in explain(clustering_of(), iri("c:quincy")).outcome
 
 
 def test_a_name_that_only_one_clusters_members_have_is_not_ambiguous():

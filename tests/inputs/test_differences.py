@@ -6,7 +6,7 @@ import pandas as pd
 
 from inputs.graphs import EX, turtle
 from kgalign.known import resolve
-from kgalign_adapters import Choices, Role, load, open_run, save_run
+from kgalign_adapters import Choices, Role, decide, load, open_run, save_run
 from kgalign_adapters.limits import MAX_ALL_DIFFERENT
 from kgalign_adapters.runs.decisions import Decision, decided
 from runs.samples import A, B, graph, pairs, sample
@@ -56,3 +56,11 @@ def test_a_duplicate_that_is_stated_different_or_rejected_shares_no_link(tmp_pat
     told_apart = replace(alignment.left, different_from=[(A + "lyon", A + "lyon2")])
     save_run(replace(alignment, left=told_apart), tmp_path / "run")
     assert pairs(open_run(tmp_path / "run")) == pairs(alignment) - {twin}
+
+
+def test_a_stated_difference_outranks_an_acceptance_and_the_user_is_told(tmp_path):
+    alignment, nice = sample(), (A + "nice", B + "nizza")
+    save_run(replace(alignment, right=replace(alignment.right, different_from=[nice[::-1]])), tmp_path / "run")
+    decide(tmp_path / "run", accept=[nice])
+    assert pairs(open_run(tmp_path / "run")) == pairs(alignment)
+    assert "a graph states them to be different: 1" in (tmp_path / "run" / "report.html").read_text()

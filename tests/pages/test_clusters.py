@@ -14,7 +14,7 @@ def test_reject_accept_and_undo_change_the_clusters_at_once(towns, serve, page):
     page.open(serve(towns).url)
     assert shown(page) == [("c.ttl", "Quincy"), ("b.ttl", "Quincy")]
     assert page.texts(".fellows li") == ["Quincy (a.ttl)"]
-    assert "not enough to join them" in page.text("#obstacle")
+    assert "have a confidence of only 0.001" in page.text("#obstacle")
     page.press("r")
     assert shown(page) == [("c.ttl", "Troy, NY"), ("a.ttl", "Troy")]
     page.press("a")

@@ -55,8 +55,12 @@ def act(review: Sitting, place: Place, action: str, seen: str, listed: Sequence[
     review.answer(asked, verdicts)
     if action == REJECT and shown != asked:
         onward = str(place.showing(place.asked))
-    if action == ACCEPT and review.run.has_clusters and not review.explainer.are_one(*shown):
-        return Result(str(place), "Your answer is saved, but it cannot be applied.", is_warning=True)
+    if action == ACCEPT and not review.explainer.are_one(*shown):
+        return Result(
+            str(place),
+            "Your answer is saved, but is not applied, as it would join a pair that is ruled out.",
+            is_warning=True,
+        )
     return Result(onward, f"{action.capitalize()}ed: {named(review, shown)}.")
 
 

@@ -19,7 +19,7 @@ from kgalign.clusters.result import Clustering, Result
 from kgalign.clusters.standing import ClusterStanding
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints
-from kgalign.known import IriPair, locate
+from kgalign.known import IriPair, locate, stated_different
 from kgalign.review.answers import Answers, Standing
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.messages import excerpt
@@ -199,9 +199,13 @@ def unknown_pairs(graphs: Sequence[Graph], pairs: Iterable[IriPair]) -> list[Iri
 
 
 def answers_of(decisions: Sequence[Decision], left: Graph, right: Graph) -> Answers:
-    """The decisions that stand, as pairs of nodes. Those that name no entity are left out."""
-    verdicts = Verdicts.of(oriented(decisions, left, right))
-    return Answers(*(_table(locate(left, right, pairs)[0]) for pairs in verdicts))
+    """The decisions that stand, as pairs of nodes. Those that name no entity are left out.
+
+    So is an accepted pair that a graph states to be different.
+    """
+    accepted, rejected = Verdicts.of(oriented(decisions, left, right))
+    accepted = {pair for pair in accepted if not stated_different((left, right), pair)}
+    return Answers(*(_table(locate(left, right, pairs)[0]) for pairs in (accepted, rejected)))
 
 
 def cluster_answers(decisions: Sequence[Decision], numbering: Numbering) -> Answers:

@@ -5,6 +5,7 @@ from functools import cached_property
 from kgalign.clusters.result import Clustering, Result
 from kgalign.clusters.standing import ClusterStanding
 from kgalign.figures import counted, estimated_percent, percent
+from kgalign.known import IriPair, stated_different
 from kgalign.numerics.rows import among
 from kgalign.review.answers import Standing
 from kgalign_adapters.messages import excerpt
@@ -67,6 +68,13 @@ class LinkStatus(Status):
 
     def warnings(self) -> list[str]:
         warnings = super().warnings()
+        if barred := [
+            pair for pair in sorted(self.verdicts.accepted) if stated_different(self.run.proposed.graphs, pair)
+        ]:
+            warnings.append(
+                "Accepted pairs that are not applied, because a graph states them to be different: "
+                f"{len(barred):,} ({_examples(barred)})."
+            )
         if self.learned:
             stand = [among(then, now) for then, now in zip(self.learned.answers, self.standing.answers, strict=True)]
             if revoked := sum(int((~each).sum()) for each in stand):
@@ -97,10 +105,9 @@ def unapplied_links(result: Result) -> list[str]:
     if not isinstance(result, Clustering) or (joined := result.is_joined(result.rules.together)).all():
         return []
     parted = result.numbering.named(result.rules.together[~joined])
-    examples = "; ".join(" = ".join(map(excerpt, pair)) for pair in parted[:_EXAMPLES])
     return [
         "Seeds and accepted pairs that are not applied, because their cluster would hold a pair that was rejected, is "
-        f"stated to be different or breaks --must-agree: {len(parted):,} ({examples})."
+        f"stated to be different or breaks --must-agree: {len(parted):,} ({_examples(parted)})."
     ]
 
 
@@ -137,3 +144,7 @@ def unknown_decisions(run: AnyRun) -> list[str]:
         f"Decisions that name no entity, because an IRI is mistyped or no longer in the graphs: {len(unknown):,} "
         f"({'; '.join(examples)}). They stay in {layout.DECISIONS}, and are not applied."
     ]
+
+
+def _examples(pairs: list[IriPair]) -> str:
+    return "; ".join(" = ".join(map(excerpt, pair)) for pair in pairs[:_EXAMPLES])

@@ -1,0 +1,41 @@
+"""A folder that release 0.2.0 made with `kgalign align`, and then brought up to date with three decisions."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cli.conftest import QUICK, kgalign
+from kgalign_adapters import decide, explain, open_run, read_decisions, read_links
+from runs.samples import A, B, pairs
+
+
+@pytest.fixture(autouse=True)
+def copy(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("release-0.2"), tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_opens_whole_with_the_links_and_the_audit_that_it_had():
+    written, alignment = Path("run/sameas.nt").read_text(), open_run("run")
+    assert pairs(alignment) == set(read_links("run/sameas.nt"))
+    assert len(alignment) == 12
+    assert alignment.weights and alignment.embedding_of(A + "p0").any()
+    assert "was rejected in review" in explain("run", A + "p5").outcome
+    assert "1 of 2 links drawn at random are right" in kgalign("report", "run").err
+    assert Path("run/sameas.nt").read_text() == written == kgalign("export", "run", "--to", "-").out
+
+    decide("run", accept=[(A + "p5", B + "q5")])
+    assert len(open_run("run")) == 13
+
+
+def test_a_run_that_gives_clusters_starts_from_it():
+    Path("kg3.ttl").write_text(Path("kg2.ttl").read_text().replace(B, "http://c.example/"))
+    Path("quick.toml").write_text(QUICK)
+    options = "--config", "quick.toml", "--previous", "run", "--run", "next"
+    assert kgalign("align", "kg1.ttl", "kg2.ttl", "kg3.ttl", *options).status == 0
+    assert read_decisions("next") == read_decisions("run")
+    fellows = {name: [each.iri for each in open_run("next").cluster_of(A + name)] for name in ("p0", "p5", "p6")}
+    assert fellows["p0"] == [A + "p0", B + "q0", "http://c.example/q0"]
+    assert B + "q5" not in fellows["p5"]
+    assert B + "q7" in fellows["p6"]

@@ -11,6 +11,7 @@ from kgalign.errors import InputError
 Preset = Literal["default", "paper"]
 Omission = Literal["name", "value", "image", "attribute", "relation", "graph"]
 SeedSource = Literal["auto", "image", "name", "value"]
+Encoded = Literal["name", "image"]
 Device = Literal["auto", "cpu", "cuda"]
 
 
@@ -50,6 +51,9 @@ class Settings:
     image_model: str = "facebook/dinov2-small"
     """A transformers vision model, by hub name or folder. Its pooled output is used: through the projection for CLIP,
     and the first token for a classifier that has no pooler."""
+    encode_all: tuple[Encoded, ...] = ()
+    """Encode every `name` or `image`, and not only those that cheaper evidence leaves undecided. A model other than the
+    default always does, as does one that is named in an option, a settings file or `Settings.of`."""
     image_size: int = 112
     """The side of the square that a picture is padded to, in pixels."""
     trim_images: bool = True
@@ -82,7 +86,8 @@ class Settings:
     epochs: int = 1
     """Passes over the pairs; 0 trains nothing."""
     min_steps: int = 60
-    """More epochs are added until there are this many steps."""
+    """More epochs are added until there are this many steps. Collective matching takes fewer, down to 8, where it has
+    fewer than 1,000 sure pairs or no edges."""
     batch_size: int = 256
     """Pairs in a batch."""
     fan_out: int = 8
@@ -129,18 +134,24 @@ class Settings:
     def __post_init__(self) -> None:
         if faults := list(self._faults()):
             raise InputError(f"Bad settings: {'; '.join(faults)}.")
-        for name in ("without", "must_agree"):
+        for name in ("without", "must_agree", "encode_all"):
             object.__setattr__(self, name, tuple(sorted(set(getattr(self, name)))))
 
     @classmethod
     def of(cls, preset: str = "default", **changes: Any) -> Self:
-        """A preset with some of its fields changed."""
+        """A preset with some of its fields changed. A model that is named here encodes everything."""
         if preset not in get_args(Preset):
             raise InputError(f"There is no preset {preset!r}; choose from {', '.join(PRESETS)}.")
         known = [field.name for field in fields(cls)]
         if unknown := [_suggest(name, known) for name in changes if name not in known]:
             raise InputError(f"Unknown settings: {', '.join(unknown)}.")
-        return cls(**{**PRESETS[preset], **changes})
+        named = [kind for kind in get_args(Encoded) if changes.get(f"{kind}_model")]
+        return cls(**{"encode_all": named, **PRESETS[preset], **changes})
+
+    def defers(self, kind: Encoded) -> bool:
+        """Whether names or images wait for their model until cheap evidence has been tried. Only the defaults do."""
+        is_default = getattr(self, f"{kind}_model") == getattr(Settings, f"{kind}_model")
+        return is_default and self.collective and kind not in self.encode_all
 
     def _faults(self) -> Iterator[str]:
         faults = [

@@ -53,9 +53,8 @@ def gather_sources(
     spread: Spread,
 ) -> Sources:
     """Every source that the settings allow and both graphs support."""
-    views = dense_views(modalities, device, spread, centre=True)
-    direct: list[Source] = [*views]
-    collective: list[Source] = [*_translations(views, spread)]
+    direct: list[Source] = []
+    collective: list[Source] = []
     classes = Classes(graphs)
     if all(side.nnz for side in classes.names):
         direct.append(classes)
@@ -86,20 +85,30 @@ def gather_sources(
         left, right = (whiten_bags(sparse.hstack(profile, format="csr"), device) for profile in profiles)
         collective.append(Translation("profile", left, right))
 
-    visible = [
-        np.any([np.zeros(len(graph), bool), *(view.present[side] for view in direct if isinstance(view, View))], 0)
-        for side, graph in enumerate(graphs)
+    visible = _visible([np.zeros(size, bool) for size in modalities.sizes], direct)
+    return with_vectors(Sources(direct, [*collective, Kinds(kinds)], visible), modalities, device, spread)
+
+
+def with_vectors(sources: Sources, modalities: Modalities, device: torch.device, spread: Spread) -> Sources:
+    """With the evidence of the vectors that they do not have yet."""
+    held = {source.feature for source in sources.direct if isinstance(source, DenseView)}
+    views = [
+        dense_view(name, modalities, device, spread, centre=True) for name in modalities.vectors if name not in held
     ]
-    return Sources(direct, [*collective, Kinds(kinds)], visible)
+    collective = [*_translations(views, spread), *sources.collective]
+    return Sources([*views, *sources.direct], collective, _visible(sources.visible, views))
 
 
-def dense_views(modalities: Modalities, device: torch.device, spread: Spread, *, centre: bool) -> list[DenseView]:
-    """A view for each kind of pretrained or given vectors."""
-    views = []
-    for name, sides in modalities.vectors.items():
-        left, right = (by_node(*side, device, centre=centre) for side in zip(sides, modalities.sizes, strict=True))
-        views.append(DenseView(name, left, right, spread))
-    return views
+def dense_view(name: str, modalities: Modalities, device: torch.device, spread: Spread, *, centre: bool) -> DenseView:
+    """The view of one kind of pretrained or given vectors."""
+    sides = zip(modalities.vectors[name], modalities.sizes, strict=True)
+    left, right = (by_node(*side, device, centre=centre) for side in sides)
+    return DenseView(name, left, right, spread)
+
+
+def _visible(already: Sequence[Mask], sources: Sequence[Source]) -> list[Mask]:
+    views = [source for source in sources if isinstance(source, View)]
+    return [np.any([nodes, *(view.present[side] for view in views)], 0) for side, nodes in enumerate(already)]
 
 
 def _translations(views: Sequence[DenseView], spread: Spread) -> Iterator[Translation]:

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgalign.features.cache import Halves, VectorCache, digest
-from kgalign.features.pretrained import Pretrained, downloaded_first, find_model, load_model, mean_by_node
-from kgalign.graph import Floats, Graph, MissingImage, Vectors
+from kgalign.features.pretrained import Pretrained, downloaded_first, find_model, load_model, mean_by_node, release
+from kgalign.graph import Floats, Graph, Mask, MissingImage, Vectors
 from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
 from kgalign.numerics.spreading import GpuJob, Spread, on_threads
@@ -37,33 +37,42 @@ _THUMBNAIL_WIDTH = 3 * _THUMBNAIL**2
 
 
 class Pictures(NamedTuple):
-    """A graph's images, and the number of links that gave none, by reason."""
+    """A graph's encoded images; how many it has in all; and the number of links that gave none, by reason."""
 
     content: Vectors
     colours: Vectors
+    usable: int
     missing: Counter[str]
 
 
 def picture_vectors(
-    graphs: Sequence[Graph], settings: Settings, progress: Progress, spread: Spread = on_threads
+    graphs: Sequence[Graph],
+    settings: Settings,
+    progress: Progress,
+    spread: Spread = on_threads,
+    wanted: Sequence[Mask] | None = None,
 ) -> list[Pictures]:
-    """For each graph, the mean vectors of every pictured node's best images."""
+    """For each graph, the mean vectors of the best images of every pictured node that is `wanted`.
+
+    The other images are read too, which tells the placeholders and the broken links.
+    """
+    wanted = wanted or [np.ones(len(graph), bool) for graph in graphs]
     encoder = ImageEncoder(settings, progress, spread)
     try:
-        sides = [_keys_by_node(graph, encoder, progress) for graph in graphs]
+        sides = [_keys_by_node(*side, encoder, progress) for side in zip(graphs, wanted, strict=True)]
     finally:
-        _model.cache_clear()
+        release(_model.cache_clear)
     placeholders = {
         key for uses, _ in sides for key, count in Counter(key for _, key in uses).items() if count >= PLACEHOLDER_USES
     }
     pictures = []
-    for uses, missing in sides:
+    for (uses, missing), own in zip(sides, wanted, strict=True):
         missing.update("a placeholder that many entities share" for _, key in uses if key in placeholders)
-        nodes = np.array([node for node, key in uses if key not in placeholders], np.int64)
-        vectors = [encoder.vectors[key] for _, key in uses if key not in placeholders]
+        used = [(node, key) for node, key in uses if own[node] and key not in placeholders]
+        nodes, vectors = np.array([node for node, _ in used], np.int64), [encoder.vectors[key] for _, key in used]
         content = mean_by_node(nodes, [vector[:-_THUMBNAIL_WIDTH] for vector in vectors])
         colours = mean_by_node(nodes, [vector[-_THUMBNAIL_WIDTH:] for vector in vectors])
-        pictures.append(Pictures(content, colours, missing))
+        pictures.append(Pictures(content, colours, sum(key not in placeholders for _, key in uses), missing))
     return pictures
 
 
@@ -90,21 +99,30 @@ class ImageEncoder:
         self.vectors: dict[bytes, Halves] = {}
         self.loaded = False
 
-    def add(self, files: Iterable[bytes | MissingImage]) -> list[bytes | MissingImage]:
-        """For each file, its key in `vectors`."""
+    def add(self, files: Iterable[bytes | MissingImage], wanted: Sequence[bool]) -> list[bytes | MissingImage]:
+        """For each file, its key. Those of the `wanted` files are in `vectors`."""
         keys: list[bytes | MissingImage] = []
         size = batch_size(choose_device(self.settings.device), _BATCH, _BYTES_PER_PIXEL * self.settings.image_size**2)
-        for encoded in self.spread(GpuJob(_encode, self.model, self.settings), _batched(self._new(files, keys), size)):
+
+        def chosen() -> Iterator[bytes]:
+            for file, is_wanted in zip(files, wanted, strict=True):
+                keys.append(digest(file) if isinstance(file, bytes) else file)
+                if is_wanted and isinstance(file, bytes):
+                    yield file
+
+        for encoded in self.spread(GpuJob(_encode, self.model, self.settings), _batched(self._new(chosen()), size)):
             self.vectors |= self.cache.put(list(encoded), list(encoded.values()))
         unreadable = MissingImage("not a readable picture")
-        return [key if isinstance(key, MissingImage) or key in self.vectors else unreadable for key in keys]
+        return [
+            unreadable if is_wanted and isinstance(key, bytes) and key not in self.vectors else key
+            for key, is_wanted in zip(keys, wanted, strict=True)
+        ]
 
-    def _new(self, files: Iterable[bytes | MissingImage], keys: list[bytes | MissingImage]) -> Iterator[bytes]:
-        """The files that the cache lacks, each once. The keys of all files are appended to `keys`."""
+    def _new(self, files: Iterable[bytes]) -> Iterator[bytes]:
+        """The files that the cache lacks, each once."""
         seen = set(self.vectors)
         for batch in _batched(files, _LOOKED_UP):
-            keys += [digest(file) if isinstance(file, bytes) else file for file in batch]
-            fresh = {key: file for file in batch if isinstance(file, bytes) and (key := digest(file)) not in seen}
+            fresh = {key: file for file in batch if (key := digest(file)) not in seen}
             seen.update(fresh)
             self.vectors |= self.cache.get(list(fresh))
             new = [file for key, file in fresh.items() if key not in self.vectors]
@@ -172,12 +190,13 @@ def _model(model: Pretrained, size: int) -> Callable[[Tensor], Tensor]:
 
 
 def _keys_by_node(
-    graph: Graph, encoder: ImageEncoder, progress: Progress
+    graph: Graph, wanted: Mask, encoder: ImageEncoder, progress: Progress
 ) -> tuple[list[tuple[int, bytes]], Counter[str]]:
     """The distinct (node, key of its picture), and the links that gave no picture."""
     table = first_per_node(graph.images, IMAGES_PER_NODE)
     links = np.unique(table[:, 1]).tolist()
     files = graph.read_images([graph.image_links[link] for link in links])
-    keys = dict(zip(links, encoder.add(progress(files, f"Images of {graph.source}", len(links))), strict=True))
+    chosen = np.isin(links, table[wanted[table[:, 0]], 1]).tolist()
+    keys = dict(zip(links, encoder.add(progress(files, f"Images of {graph.source}", len(links)), chosen), strict=True))
     uses = {(node, key) for node, link in table.tolist() if isinstance(key := keys[link], bytes)}
     return sorted(uses), Counter(key.reason for key in keys.values() if isinstance(key, MissingImage))

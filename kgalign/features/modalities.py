@@ -1,5 +1,6 @@
 """Gathers the modalities that both graphs have, and says which are dropped."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,27 +15,47 @@ from kgalign.features import bags
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
 from kgalign.features.pretrained import unit
-from kgalign.graph import Floats, Graph, Vectors
+from kgalign.graph import Floats, Graph, Mask, Vectors
 from kgalign.numerics import storage
 from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress
-from kgalign.settings import Settings
+from kgalign.settings import Encoded, Settings
 
 MODALITIES = ("graph", "relation", "attribute", "image", "name", "characters")
 _SAMPLE = 10_000
 
+Encode = Callable[[Sequence[Mask] | None], None]
+"""Adds a model's vectors to the modalities: those of each graph's wanted nodes, or of all."""
+
 
 @dataclass
 class Modalities:
-    """Sparse inputs over the nodes of both graphs, left first; and dense ones for each graph."""
+    """Sparse inputs over the nodes of both graphs, left first; and dense ones for each graph.
+
+    Names and images may be `deferred`: they are there, and it is not yet known which of them need their model.
+    """
 
     sizes: tuple[int, int]
     bags: dict[str, csr_array] = field(default_factory=dict)
     vectors: dict[str, Sequence[Vectors]] = field(default_factory=dict)
+    deferred: dict[Encoded, Encode] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    seconds: float = 0
+
+    def encode(self, kind: Encoded, wanted: Sequence[Mask] | None = None) -> None:
+        """Settle a deferred modality. If no node is `wanted`, its model is not loaded, and it gets no vectors."""
+        start = time.perf_counter()
+        self.deferred.pop(kind)(wanted)
+        self.seconds += time.perf_counter() - start
+        if wanted is not None:
+            count = sum(map(np.count_nonzero, wanted))
+            used = f"used for {count:,} undecided nodes and their rivals" if count else "not needed"
+            self.notes.append(f"The {kind} model was {used}.")
 
     def inputs(self, random: np.random.Generator) -> dict[str, csr_array | Floats]:
         """MEAformer's inputs. A node without a vector gets one drawn from the distribution of those that are known."""
+        for kind in list(self.deferred):
+            self.encode(kind)
         return {
             name: self._filled(self.vectors[name], random) if name in self.vectors else self.bags[name]
             for name in MODALITIES
@@ -68,6 +89,21 @@ def gather(
             found.notes.append(f"The {modality} modality is dropped: no {what} in {' or '.join(lacking)}.")
         return not lacking
 
+    def encode_names(wanted: Sequence[Mask] | None) -> None:
+        if wanted is None or any(side.any() for side in wanted):
+            found.vectors["name"] = name_vectors(graphs, settings, progress, spread, wanted)
+
+    def encode_images(wanted: Sequence[Mask] | None) -> None:
+        pictures = dict(zip(graphs, picture_vectors(graphs, settings, progress, spread, wanted), strict=True))
+        for graph, side in pictures.items():
+            if side.missing:
+                reasons = "; ".join(f"{reason} ({count:,})" for reason, count in side.missing.most_common())
+                found.notes.append(f"Images of {graph.source} that are not used: {reasons}.")
+        usable("image", "usable images", lambda graph: pictures[graph].usable)
+        if all(len(side.content.nodes) for side in pictures.values()):
+            found.vectors["image"] = [pictures[graph].content for graph in graphs]
+            found.vectors["colours"] = [pictures[graph].colours for graph in graphs]
+
     for modality in sorted(left.vectors.keys() | right.vectors.keys()):
         if usable(modality, "vectors", lambda graph: modality in graph.vectors):  # noqa: B023
             found.vectors[modality] = _precomputed(modality, graphs)
@@ -81,18 +117,15 @@ def gather(
     if "attribute" not in given and usable("attribute", "attributes", lambda graph: len(graph.attributes)):
         keys = bags.presence(bags.predicate_bags(graphs, bags.attribute_uses))
         found.bags["attribute"] = bags.commonest(keys, settings.bag_size)
-    if "image" not in given and usable("image", "image links", lambda graph: len(graph.images)):
-        pictures = dict(zip(graphs, picture_vectors(graphs, settings, progress, spread), strict=True))
-        for graph, side in pictures.items():
-            if side.missing:
-                reasons = "; ".join(f"{reason} ({count:,})" for reason, count in side.missing.most_common())
-                found.notes.append(f"Images of {graph.source} that are not used: {reasons}.")
-        if usable("image", "usable images", lambda graph: len(pictures[graph].content.nodes)):
-            found.vectors["image"] = [pictures[graph].content for graph in graphs]
-            found.vectors["colours"] = [pictures[graph].colours for graph in graphs]
+    pictured = "image" not in given and usable("image", "image links", lambda graph: len(graph.images))
     named = "name" in given or usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum())
     if named and "name" not in given and settings.name_model:
-        found.vectors["name"] = name_vectors(graphs, settings, progress, spread)
+        found.deferred["name"] = encode_names
+    if pictured:
+        found.deferred["image"] = encode_images
+    for kind in list(found.deferred):
+        if not settings.defers(kind) or settings.seed_from == kind == "image":
+            found.encode(kind)
     if named and len(left.names) and len(right.names):
         found.bags["characters"] = bags.unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
     sources = {"auto", *found.vectors, *["name"] * named, *["value"] * all(len(graph.attributes) for graph in graphs)}

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,19 @@ import numpy as np
 import torch
 
 from kgalign.features.cache import Halves, VectorCache, digest
+from kgalign.features.estimates import TokenTable, estimated, with_examples
 from kgalign.features.integers import use_integers
-from kgalign.features.pretrained import PINNED, Pretrained, downloaded_first, find_model, load_model, mean_by_node
-from kgalign.graph import Floats, Graph, Vectors
+from kgalign.features.pretrained import (
+    PINNED,
+    Pretrained,
+    downloaded_first,
+    find_model,
+    load_files,
+    load_model,
+    mean_by_node,
+    release,
+)
+from kgalign.graph import Floats, Graph, Mask, Vectors
 from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
 from kgalign.numerics.spreading import GpuJob, Spread, on_threads
@@ -34,12 +45,23 @@ _PROBES = ("Lake Victoria", "Symphony No. 9 in D minor", "Gabriel García Márqu
 
 
 def name_vectors(
-    graphs: Sequence[Graph], settings: Settings, progress: Progress, spread: Spread = on_threads
+    graphs: Sequence[Graph],
+    settings: Settings,
+    progress: Progress,
+    spread: Spread = on_threads,
+    wanted: Sequence[Mask] | None = None,
 ) -> list[Vectors]:
-    """For each graph, the mean vector of every named node's best names."""
+    """For each graph, the mean vector of every named node's best names. Those not `wanted` may be estimates."""
     tables = [first_per_node(graph.names, NAMES_PER_NODE) for graph in graphs]
     texts = [[graph.literals[name].text for name in table[:, 2]] for graph, table in zip(graphs, tables, strict=True)]
-    vectors = encode_texts((text for side in texts for text in side), settings, progress, spread)
+    exact = everything = {text for side in texts for text in side}
+    if wanted is not None:
+        sides = (compress(side, nodes[table[:, 0]]) for side, nodes, table in zip(texts, wanted, tables, strict=True))
+        exact = with_examples({text for side in sides for text in side}, everything)
+    vectors = encode_texts(exact, settings, progress, spread)
+    if rest := sorted(everything - exact):
+        model = settings.name_model
+        vectors |= estimated(rest, vectors, load_files("name", model, partial(TokenTable, model, _downloads())))
     return [
         mean_by_node(table[:, 0], [vectors[text] for text in side]) for table, side in zip(tables, texts, strict=True)
     ]
@@ -60,7 +82,7 @@ def encode_texts(
             for vectors, batch in zip(encoded, batches, strict=True):
                 known |= cache.put([keys[text] for text in batch], vectors)
         finally:
-            _encoder.cache_clear()
+            release(_encoder.cache_clear)
     return {text: known[key] for text, key in keys.items()}
 
 

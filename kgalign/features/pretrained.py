@@ -1,7 +1,8 @@
 """What the name and image encoders share: finding and loading a model, and averaging vectors by node."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
@@ -18,10 +19,9 @@ from kgalign.numerics import storage
 from kgalign.numerics.devices import choose_device
 from kgalign.numerics.spreading import GpuJob, Spread
 from kgalign.progress import Progress
-from kgalign.settings import Device
+from kgalign.settings import Device, Encoded
 
 T = TypeVar("T")
-Kind = Literal["name", "image"]
 Precision = Literal["float32", "bfloat16", "int8"]
 
 PINNED = {
@@ -29,6 +29,7 @@ PINNED = {
     "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
 }
 """The default models' revisions, so that a change on the hub changes no result."""
+_unloading: ContextVar[ExitStack | None] = ContextVar("unloading", default=None)
 
 
 class Pretrained(NamedTuple):
@@ -49,7 +50,7 @@ class Pretrained(NamedTuple):
 
 
 def find_model(
-    kind: Kind, name: str, device: Device, progress: Progress, spread: Spread, downloads: str | None = None
+    kind: Encoded, name: str, device: Device, progress: Progress, spread: Spread, downloads: str | None = None
 ) -> Pretrained:
     """The model as the machines behind `spread` will run it. `downloads` replaces the hub's own cache folder."""
     revision = None if Path(name).is_dir() else PINNED.get(name) or _revision(kind, name, progress, downloads)
@@ -57,7 +58,7 @@ def find_model(
     return Pretrained(name, revision, precision, device)
 
 
-def _revision(kind: Kind, name: str, progress: Progress, downloads: str | None) -> str:
+def _revision(kind: Encoded, name: str, progress: Progress, downloads: str | None) -> str:
     """The revision that was downloaded before, or else the hub's latest."""
     from huggingface_hub import snapshot_download
 
@@ -67,7 +68,7 @@ def _revision(kind: Kind, name: str, progress: Progress, downloads: str | None) 
     return Path(load_model(kind, name, snapshot, progress)).name
 
 
-def _precision(kind: Kind, wanted: Device) -> Precision:
+def _precision(kind: Encoded, wanted: Device) -> Precision:
     """The fastest that keeps the vectors, which are stored in 16 bits anyway. Integers would bend those of images."""
     device = choose_device(wanted)
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
@@ -82,27 +83,51 @@ def downloaded_first(load: Callable[..., T]) -> T:
     return load()
 
 
-def load_model(kind: Kind, model: str, load: Callable[[], T], progress: Progress) -> T:
-    """Call `load` quietly, and turn the many ways in which it fails into one message."""
+def load_model(kind: Encoded, model: str, load: Callable[[], T], progress: Progress) -> T:
+    """`load_files`, with transformers kept quiet."""
     from transformers.utils import logging
 
+    label = f"Loading {model} (downloaded on first use)"
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         with torch.random.fork_rng([]):  # or a run's random numbers would depend on what the cache holds
-            (loaded,) = (load() for _ in progress([model], f"Loading {model} (downloaded on first use)"))
+            (loaded,) = (load_files(kind, model, load) for _ in progress([model], label))
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+    return loaded
+
+
+def load_files(kind: Encoded, model: str, load: Callable[[], T]) -> T:
+    """Call `load`, and turn the many ways in which it fails into one message."""
+    try:
+        return load()
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise InputError(
             f"Cannot load the {kind} model {model}: {cause}. "
             f"Give a hub name or a folder with --{kind}-model, or run --without {kind}."
         ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
-    return loaded
+
+
+@contextmanager
+def models_kept() -> Iterator[None]:
+    """A model that one run loads stays loaded for the others in this block."""
+    with ExitStack() as unloading:
+        token = _unloading.set(unloading)
+        unloading.callback(_unloading.reset, token)
+        yield
+
+
+def release(unload: Callable[[], None]) -> None:
+    """Free a model's memory: now, or at the end of `models_kept`."""
+    if unloading := _unloading.get():
+        unloading.callback(unload)
+    else:
+        unload()
 
 
 def unit(vectors: Floats) -> Floats:

@@ -13,7 +13,7 @@ from kgalign.graph import Floats, Ints, Mask
 from kgalign.meaformer.model import MEAformer
 from kgalign.meaformer.training import Lesson, train
 from kgalign.numerics import storage
-from kgalign.numerics.devices import device_notes
+from kgalign.numerics.devices import device_notes, seed_torch
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 
@@ -30,11 +30,11 @@ class Learner:
         progress: Progress,
         checkpoints: Checkpoints,
     ) -> None:
-        self.settings, self.progress, self.checkpoints = settings, progress, checkpoints
+        self.modalities, self.settings, self.device = modalities, settings, device
+        self.progress, self.checkpoints = progress, checkpoints
         self.offset = len(matchable[0])
         self.sides = np.flatnonzero(matchable[0]), np.flatnonzero(matchable[1]) + self.offset
-        inputs = modalities.inputs(np.random.default_rng(settings.random_seed))
-        self.model = MEAformer(inputs, settings).to(device) if inputs else None
+        self.model: MEAformer | None = None
         self.directions = self.lengths = self.weights = torch.zeros(sum(modalities.sizes), 0, device=device)
         self.notes = device_notes(settings.device)
         self.seconds = 0.0
@@ -43,14 +43,18 @@ class Learner:
     def taught(self) -> bool:
         return self.directions.shape[1] > 0
 
-    def teach(self, stage: str, pairs: Ints, held_out: Ints, share: float = 1) -> tuple[Tensor, Tensor]:
+    def teach(
+        self, stage: str, pairs: Ints, held_out: Ints, *, share: float = 1, min_steps: int
+    ) -> tuple[Tensor, Tensor]:
         """Train on from the present weights for a `share` of the epochs, if there are pairs, and embed both graphs."""
-        if self.model and len(pairs) and self.settings.epochs:
-            start = time.perf_counter()
+        start = time.perf_counter()
+        if len(pairs) and self.settings.epochs and self.model is None:
+            self.model = self._untrained()
+        if len(pairs) and self.model:
             offsets = np.array([0, self.offset])
             tables = (pairs + offsets, held_out + offsets, *self.sides)
             learned, unseen, lefts, rights = (torch.from_numpy(table).to(self.model.device) for table in tables)
-            lesson = Lesson(learned, unseen, lefts, rights, math.ceil(share * self.settings.epochs))
+            lesson = Lesson(learned, unseen, lefts, rights, math.ceil(share * self.settings.epochs), min_steps)
             self.notes += train(
                 self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
             )
@@ -61,6 +65,12 @@ class Learner:
                 weight.data = storage.parked(weight.data)
             self.seconds += time.perf_counter() - start
         return self.directions[: self.offset], self.directions[self.offset :]
+
+    def _untrained(self) -> MEAformer | None:
+        """Made for the first lesson, when it is known which modalities were encoded."""
+        inputs = self.modalities.inputs(np.random.default_rng(self.settings.random_seed))
+        seed_torch(self.device, self.settings.random_seed)
+        return MEAformer(inputs, self.settings).to(self.device) if inputs else None
 
     def surrender(self) -> Floats:
         """The embeddings at their own length. They take the place of `directions`, being too large to hold twice."""

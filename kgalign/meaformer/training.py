@@ -30,6 +30,7 @@ class Lesson:
     lefts: Tensor
     rights: Tensor
     epochs: int
+    min_steps: int = 0
 
 
 def train(
@@ -73,7 +74,7 @@ class Phase:
         self.optimizer = Adam(model.parameters(), weight_decay=settings.weight_decay)
         self.negatives = HardNegatives(model.entities, model.device)
         steps_per_epoch = math.ceil(len(lesson.pairs) / (settings.batch_size * settings.accumulation))
-        self.epochs = max(lesson.epochs, math.ceil(settings.min_steps / steps_per_epoch))
+        self.epochs = max(lesson.epochs, math.ceil(lesson.min_steps / steps_per_epoch))
         self.stops_early = settings.patience > 0 and len(lesson.held_out) > 0
         self.epoch, self.best_epoch, self.best_mrr = 0, 0, 0.0
         self.best_weights: dict[str, Tensor] = {}

@@ -7,6 +7,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment, no_pairs
 from kgalign.evidence.belief import SURE
+from kgalign.evidence.gathering import with_vectors
 from kgalign.evidence.views import DenseView
 from kgalign.features.bags import neighbours
 from kgalign.graph import Graph, Ints
@@ -16,6 +17,7 @@ from kgalign.resolve.given import ENOUGH_SEEDS
 from kgalign.resolve.previous import resumed
 from kgalign.resolve.problem import Outcome, Problem
 from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
+from kgalign.resolve.undecided import worth_encoding
 
 _SETTLED = 0.02
 """The rounds stop when the links have grown by less than this share."""
@@ -24,6 +26,7 @@ _PLATEAU = 3
 _LATE_ROUNDS = 2
 _UNTAUGHT_EXAMPLES = 1000
 """MEAformer is not shown this many sure links, so that the scorer sees how well it generalises."""
+_MANY_PAIRS, _FEW_STEPS = 1000, 8
 _NEARLY_ALL = 0.9
 _DAMPING = 0.22
 """A scorer that learns from its own links grows too sure, both for and against."""
@@ -39,12 +42,7 @@ def match_collectively(
     problem: Problem, previous: Alignment | None = None, observe: Observer = lambda state, scored: None
 ) -> Outcome:
     rounds = Rounds(problem, problem.scorer)
-    blank = rounds.blank()
-    state = _settle(rounds, replace(blank, tentative=_has_only_pictures(problem)), previous, observe)
-    if state.tentative and not _edges_agree(problem.graphs, state.latest.above(SURE)):
-        state = _settle(rounds, blank, previous, observe)
-
-    state = _with_meaformer(rounds, state)
+    state = _with_meaformer(rounds, _with_models(rounds, previous, observe))
     late = _LATE_ROUNDS if state.embedding else 1
     state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe)
     if not len(scored.inputs.pairs):
@@ -63,20 +61,43 @@ def match_collectively(
     )
 
 
-def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: Observer) -> State:
+def _with_models(rounds: Rounds, previous: Alignment | None, observe: Observer) -> State:
+    """Match on cheap evidence. Wherever a deferred model could then matter, encode, and match anew."""
+    problem, blank, settled = rounds.problem, rounds.blank(), None
+    modalities = problem.modalities
+    for kind in list(modalities.deferred):
+        settled = settled or _from_blank(rounds, blank, None, observe)
+        modalities.encode(kind, worth_encoding(kind, problem, *settled))
+        if kind in modalities.vectors:
+            rounds.sources = with_vectors(rounds.sources, modalities, problem.device, problem.spread)
+            settled = None
+    if settled is None or previous is not None:
+        settled = _from_blank(rounds, blank, previous, observe)
+    return settled[0]
+
+
+def _from_blank(rounds: Rounds, blank: State, previous: Alignment | None, observe: Observer) -> tuple[State, Scored]:
+    """Settle, tentatively if there are only pictures; and again if the edges do not bear that out."""
+    state, scored = _settle(rounds, replace(blank, tentative=_has_only_pictures(rounds.problem)), previous, observe)
+    if state.tentative and not _edges_agree(rounds.problem.graphs, state.latest.above(SURE)):
+        return _settle(rounds, blank, previous, observe)
+    return state, scored
+
+
+def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: Observer) -> tuple[State, Scored]:
     """The first round, and then as many as bring more links."""
     state, scored = rounds.first(state)
     observe(state, scored)
-    del scored
     if previous is not None:
         state = resumed(state, previous, rounds.problem)
     links, span = [], _PLATEAU if state.tentative else 1
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
-        state = _advance(rounds, state, 1, "", observe)[0]
+        del scored
+        state, scored = _advance(rounds, state, 1, "", observe)
         links.append(state.latest.matrix.power(2).sum())
         if len(links) > span and abs(links[-1] - links[-1 - span]) <= _SETTLED * max(links[-1], 1):
             break
-    return state
+    return state, scored
 
 
 def _advance(
@@ -115,10 +136,17 @@ def _with_meaformer(rounds: Rounds, state: State) -> State:
     problem, sure, held_out = rounds.problem, state.belief.above(SURE), state.given.held_out
     spared = min(int(HIDDEN_SHARE * len(sure)), _UNTAUGHT_EXAMPLES - len(held_out))
     taught = sure[~touching(sure, held_out) & (rounds.random.permutation(len(sure)) >= spared)]
-    embeddings = problem.learner.teach("Training MEAformer", taught, no_pairs())
+    embeddings = problem.learner.teach("Training MEAformer", taught, no_pairs(), min_steps=_steps(problem, len(taught)))
     if not problem.learner.taught:
         return state
     return replace(state, taught=taught, embedding=DenseView("MEAformer", *embeddings, problem.spread))
+
+
+def _steps(problem: Problem, pairs: int) -> int:
+    """`min_steps` are for the graph attention to learn from many pairs. Without edges or pairs, a few will do."""
+    steps = problem.settings.min_steps
+    share = min(pairs / _MANY_PAIRS, 1) if "graph" in problem.modalities.bags else 0
+    return max(round(share * steps), min(steps, _FEW_STEPS))
 
 
 def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:

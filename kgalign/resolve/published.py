@@ -1,12 +1,14 @@
 """The published method: train MEAformer, and rank by CSLS."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from kgalign.alignment import no_pairs, one_to_one
 from kgalign.evidence.facts import value_facts
-from kgalign.evidence.gathering import dense_views
+from kgalign.evidence.gathering import dense_view
 from kgalign.evidence.values import read_values
 from kgalign.evidence.views import DenseView, SparseView, View
 from kgalign.graph import Ints, Mask
@@ -36,7 +38,8 @@ def match_as_published(problem: Problem) -> Outcome:
     learner, share = problem.learner, 0.5 if len(held_out) else 1
     if len(found):
         share *= _SHARE_FOR_FOUND_SEEDS
-    embeddings = learner.teach("Training MEAformer", np.concatenate([taught, known.anchors]), held_out, share)
+    teach = partial(learner.teach, share=share, min_steps=settings.min_steps)
+    embeddings = teach("Training MEAformer", np.concatenate([taught, known.anchors]), held_out)
     if not learner.taught:
         return Outcome.nothing(problem.shape, "there are no seeds, and no names, images or values to find some by")
     open_nodes = problem.outside(fixed)
@@ -47,7 +50,7 @@ def match_as_published(problem: Problem) -> Outcome:
     pairs, csls = _rank(problem, embeddings, problem.outside(fixed[~np.isin(fixed[:, 0], held_out[:, 0])]))
     gain, bias = _scale(pairs, csls, held_out)
     if len(held_out):
-        embeddings = learner.teach("Training on all seeds", np.concatenate([seeds, known.anchors]), no_pairs(), share)
+        embeddings = teach("Training on all seeds", np.concatenate([seeds, known.anchors]), no_pairs())
         pairs, csls = _rank(problem, embeddings, open_nodes)
     odds = np.exp(gain * csls + bias)
     confidence = odds / (1 + np.bincount(pairs.left, odds))[pairs.left]
@@ -103,12 +106,9 @@ def _similar_pairs(problem: Problem, open_nodes: tuple[Mask, Mask]) -> Ints:
 
 def _seed_view(problem: Problem) -> View | None:
     wanted = problem.settings.seed_from
-    views = {
-        view.feature: view for view in dense_views(problem.modalities, problem.device, problem.spread, centre=False)
-    }
     for name in ("name", "image") if wanted == "auto" else (wanted,):
-        if name in views:
-            return views[name]
+        if name in problem.modalities.vectors:
+            return dense_view(name, problem.modalities, problem.device, problem.spread, centre=False)
     if wanted not in ("auto", "value") or "value" in problem.settings.without:
         return None
     left, right = value_facts(read_values(problem.graphs, names=False, values=True))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kgalign.graph import Graph, Ints, Mask
-from kgalign.numerics.rows import first_per_node
+from kgalign.numerics.rows import among, first_per_node
 from kgalign.resolve.problem import Problem
 from kgalign.resolve.rounds import Scored, State
 from kgalign.scoring.schema import FAMILIES
@@ -15,7 +15,7 @@ from kgalign.settings import Encoded
 
 _DECIDED = 0.95
 _AT_STAKE = {"image": 0.01, "name": 0.02}
-"""A model is left alone unless it could add this share of the links."""
+"""A model is left alone unless it could add this share of the links that were found."""
 _MUCH_DOUBT = 0.1
 """With this many expected errors for each link, names are worth reading in any language."""
 _SPELLED_ALIKE = 0.9
@@ -35,7 +35,7 @@ def worth_encoding(kind: Encoded, problem: Problem, state: State, scored: Scored
     ]
     links = state.latest.above(_DECIDED)
     entities = [nodes & graph.linkable for nodes, graph in zip(undecided, problem.graphs, strict=True)]
-    count = problem.graphs[0].linkable[links[:, 0]].sum()
+    count = (problem.graphs[0].linkable[links[:, 0]] & ~among(links, state.given.fixed)).sum()
     stake = _stake_in_names(entities, count, problem, state, scored) if kind == "name" else min(map(np.sum, entities))
     if stake <= _AT_STAKE[kind] * count:
         return [np.zeros_like(nodes) for nodes in undecided]

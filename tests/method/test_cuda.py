@@ -137,9 +137,8 @@ def test_links_agree(pair, on_both):
 
 
 def test_links_agree_on_every_modality(countries, name_model, on_both):
-    cpu, cuda = on_both(
-        lambda device: found(align(*countries, settings=Settings(name_model=name_model, device=device)))
-    )
+    models = {"name_model": name_model, "image_model": Settings.image_model}
+    cpu, cuda = on_both(lambda device: found(align(*countries, settings=Settings.of(**models, device=device))))
     assert len(cpu ^ cuda) <= 0.03 * len(cpu)
 
 

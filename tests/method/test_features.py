@@ -100,7 +100,7 @@ def test_placeholders_and_broken_files_count_as_missing():
 
 
 def test_the_example_aligns_on_every_modality(example, name_model):
-    settings = Settings(name_model=name_model, min_steps=20)
+    settings = Settings(name_model=name_model, encode_all=("image",), min_steps=20)
     alignment = align(load(example / "kg1.ttl"), load(example / "kg2.ttl"), settings=settings)
     assert alignment.modalities == ("graph", "relation", "attribute", "image", "name", "characters")
     scores = evaluate(alignment, read_links(example / "gold.tsv"), complete=True).links

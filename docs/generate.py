@@ -123,9 +123,10 @@ def _family_order(feature: schema.Feature) -> int:
 def python() -> Blocks:
     yield "# Python API"
     yield (
-        "[From Python](../python.md) is the guide. The examples run in a copy of `examples/countries`, after "
-        "`kgalign align kg1.ttl kg2.ttl --run countries`, with the names on this page imported."
+        "[From Python](../python.md) is the guide. The examples run in a copy of `examples/countries`, with the "
+        "names on this page imported, after these commands:"
     )
+    yield "```sh\nkgalign align kg1.ttl kg2.ttl --run countries\nkgalign align markets.csv kg1.ttl --run markets\n```"
     for package in PUBLIC:
         yield f"## {package}"
         module = import_module(package)

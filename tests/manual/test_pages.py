@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import shlex
 from contextlib import chdir
 
 import pytest
@@ -34,9 +33,10 @@ def test_the_readmes_program_gives_the_same_links(after_the_readme, tmp_path):
 @pytest.mark.parametrize("page", PAGES)
 def test_every_command_that_a_page_shows_exists_with_its_options(page):
     commands = typer.main.get_command(app).commands
-    text = re.sub(r"\\\n\s*", "", (ROOT / page).read_text("utf-8"))
-    for line in re.findall(r"(?m)(?:^ {4}|^|`|\$ )kgalign ([a-z]+ (?=[^a-z ]|\S*[./]|.* --)[^`\n]*)", text):
-        name, *words = shlex.split(line, comments=True)
+    code = "".join(blocks(page, "sh")).splitlines()
+    code += re.findall(r"(?:`|\n {4})(kgalign [^`\n]+)", (ROOT / page).read_text("utf-8"))
+    for line in (line for line in code if line.startswith("kgalign ")):
+        name, *words = line.split()[1:]
         options = {flag for each in commands[name].params for flag in (*each.opts, *each.secondary_opts)}
         assert {word for word in words if re.fullmatch("--?[a-z-]+", word)} <= options, line
 

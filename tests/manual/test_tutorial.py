@@ -43,7 +43,9 @@ def review(arguments):
     """Serves the page, and gives the answers that the tutorial lists."""
     answers = re.findall(r"(?m)^\| (.+?) \| (.+?) \| (Accept|Reject) \|", (ROOT / PAGE).read_text("utf-8"))
     assert answers
-    with subprocess.Popen([sys.executable, "-m", "kgalign_cli", *arguments], stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", "kgalign_cli", *arguments], stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             greeting = server.stderr.readline()
             url = httpx.URL(greeting.split()[-1])

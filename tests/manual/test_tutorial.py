@@ -74,7 +74,7 @@ def pattern_of(line):
     return ".*".join(parts)
 
 
-def test_the_tutorial_runs_as_printed(tmp_path, monkeypatch):
+def test_the_tutorial_runs_as_printed(tmp_path, monkeypatch, capsys):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
     for command, shown in steps():
@@ -83,4 +83,5 @@ def test_the_tutorial_runs_as_printed(tmp_path, monkeypatch):
         for line in filter(None, shown):
             is_printed = line == "..." or any(re.fullmatch(pattern_of(line), each) for each in remaining)
             assert is_printed, f"{command} does not print\n{line}\nbut\n{output}"
-    assert Path.cwd() != tmp_path
+    exec(blocks(PAGE, "python")[0], {})
+    assert capsys.readouterr().out == blocks(PAGE, "text")[0]

@@ -21,6 +21,7 @@ nav:
   - Start here: index.md
   - Tutorial: tutorial.md
   - How to:
+      - Find duplicates, or link several sources: clusters.md
       - Merge the graphs into one: merge.md
       - Link thesauri: thesauri.md
       - Link by pictures: pictures.md

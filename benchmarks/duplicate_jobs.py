@@ -198,6 +198,14 @@ def _joined(graphs: Sequence[Graph], *, one_vocabulary: bool, shared_parts: bool
     names = names[first_rows(pair_codes(names[:, ::2]))]
     links, link = _numbered([graph.image_links for graph in graphs])
     images, owners = rows("images", node, link), {link: graph for graph in graphs for link in graph.image_links}
+
+    def read_images(wanted: Sequence[str]) -> list:
+        found = {}
+        for graph in graphs:
+            own = [link for link in wanted if owners[link] is graph]
+            found |= zip(own, graph.read_images(own) if own else (), strict=True)
+        return [found[link] for link in wanted]
+
     linkable = np.concatenate([numbers[graph.linkable] for numbers, graph in zip(node, graphs, strict=True)])
     return Graph(
         nodes,
@@ -210,7 +218,7 @@ def _joined(graphs: Sequence[Graph], *, one_vocabulary: bool, shared_parts: bool
         names=names[np.argsort(names[:, 0], kind="stable")],
         images=images[np.argsort(images[:, 0], kind="stable")],
         image_links=links,
-        read_images=lambda wanted: [next(iter(owners[link].read_images([link]))) for link in wanted],
+        read_images=read_images,
         same_as=sorted({pair for graph in graphs for pair in graph.same_as}),
     )
 

@@ -44,6 +44,7 @@ def record(folder: Path, within: bool, generation: int, family: str, number: int
     settings = Settings(
         without=without if family in PICTURED and dice.random() < 0.6 + len(without) else (*without, "image"),
         name_model=Settings.name_model if not within and dice.random() < (0.7 if family in TRANSLATED else 0.4) else "",
+        encode_all=("name", "image"),
         epochs=0,
         rounds=3 if within else 8,
         device="cpu",

@@ -78,6 +78,8 @@ def align_within(
     settings = settings or Settings()
     if not settings.collective:
         raise InputError("The paper's method only aligns two graphs. Use the default preset to find duplicates.")
+    if settings.defers("name"):  # the scorer for pairs within one graph has learned to go by spelling
+        settings = replace(settings, name_model="")
     known = known_within(graph, seeds, forbidden, previous)
     return _run((graph, graph), known, previous, settings, progress, checkpoints, map, within=True)
 
@@ -99,13 +101,15 @@ def _run(
         start = time.perf_counter()
         checkpoints, spread = checkpoints or NoCheckpoints(), spread or on_threads
         problem = prepare(graphs, known, settings, progress, checkpoints, spread, within=within)
-        prepared, learner = time.perf_counter(), problem.learner
+        learner, modalities = problem.learner, problem.modalities
+        preparing = time.perf_counter() - start - modalities.seconds
         outcome = match_collectively(problem, previous) if settings.collective else match_as_published(problem)
         known = problem.known.after_doubting(outcome.doubted)
         shared, problem = problem.known.anchors, replace(problem, known=known)
         if settings.collective and not within:
             problem, outcome = with_near_duplicates(problem, outcome, partial(_duplicates_in, settings=settings))
-        matching = time.perf_counter() - prepared - learner.seconds
+        features = preparing + modalities.seconds  # a deferred model encodes during the matching
+        matching = time.perf_counter() - start - features - learner.seconds
 
     model = learner.model if learner.taught else None
     return Alignment(
@@ -125,8 +129,8 @@ def _run(
         correspondences=outcome.correspondences,
         fitted=outcome.fitted,
         basis=outcome.basis,
-        notes=[*known.notes, *problem.modalities.notes, *learner.notes],
-        seconds={"features": prepared - start, "training": learner.seconds, "matching": matching},
+        notes=[*known.notes, *modalities.notes, *learner.notes],
+        seconds={"features": features, "training": learner.seconds, "matching": matching},
     )
 
 

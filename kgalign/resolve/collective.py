@@ -117,6 +117,8 @@ def _has_only_pictures(problem: Problem) -> bool:
 
     Such a run starts tentatively, if there are edges to check it by.
     """
+    if problem.constraint.within:  # a graph's edges always agree with themselves
+        return False
     settings, graphs = problem.settings, problem.graphs
     named = "name" not in settings.without and all(graph.linkable[graph.names[:, 0]].any() for graph in graphs)
     valued = "value" not in settings.without and all(len(graph.attributes) for graph in graphs)

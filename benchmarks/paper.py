@@ -34,8 +34,8 @@ def with_attribute_keys(side: int, folder: Path) -> Path:
 def time_epochs(graphs: list[Path]) -> None:
     """A few epochs, with the peak memory of the whole process."""
     from kgalign import Settings, align
+    from kgalign_adapters.read.graphs import load
     from kgalign_adapters.read.link_files import read_links
-    from kgalign_adapters.read.ways_in import load
 
     def timed(steps, label, total=None):
         start = time.perf_counter()

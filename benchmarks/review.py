@@ -31,9 +31,9 @@ from kgalign.evaluation import score_links
 from kgalign.graph import Graph, Literal
 from kgalign.numerics.rows import distinct_rows
 from kgalign.settings import Settings
-from kgalign_adapters import open_run, read_links, save_run
+from kgalign_adapters import open_run, read_links, run_layout, save_run
 from kgalign_adapters.pages.reviewing import Review
-from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Verdicts
 
 KGALIGN = [sys.executable, "-m", "kgalign_cli"]
@@ -66,7 +66,7 @@ class Gold:
 
 
 def fresh_review(folder: Path) -> Review:
-    for name in (layout.DECISIONS, layout.JOURNAL, layout.LEARNED):
+    for name in (run_layout.DECISIONS, run_layout.JOURNAL, run_layout.LEARNED):
         (folder / name).unlink(missing_ok=True)
     return Review(Run(folder))
 
@@ -129,7 +129,7 @@ def made_up_graph(base: str, size: int, chance: np.random.Generator) -> Graph:
 
 def made_up_run(folder: Path, size: int) -> Path:
     """A run folder of this size with random numbers in it. About nine entities in ten have a link."""
-    if (folder / layout.MANIFEST).exists():
+    if (folder / run_layout.MANIFEST).exists():
         return folder
     chance = np.random.default_rng(0)
     left, right = (made_up_graph(base, size, chance) for base in ("http://a.example/", "http://b.example/"))
@@ -223,7 +223,7 @@ def edit(source: Path, target: Path) -> set[str]:
 
 
 def carried_over(task: Path, earlier: Path, gold) -> dict:
-    (earlier / layout.LEARNED).unlink()  # so that only the edit changes the links
+    (earlier / run_layout.LEARNED).unlink()  # so that only the edit changes the links
     edited = earlier.with_suffix(".nt")
     touched = edit(graph_file(task, 1), edited)
     later = align(task, edited, earlier.with_name(f"{earlier.name}-edited"), "--previous", earlier)

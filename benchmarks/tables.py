@@ -17,7 +17,7 @@ import pandas as pd
 from kgalign import Graph, Settings, align
 from kgalign.evaluation import score_links
 from kgalign_adapters import load, read_links
-from kgalign_adapters.meaning.vocabulary import local_name
+from kgalign_adapters.read.vocabulary import local_name
 
 FORMATS = ("csv", "xlsx", "parquet")
 LOAD = """

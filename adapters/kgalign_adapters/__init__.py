@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
-    from kgalign_adapters.images.downloads import Downloads
-    from kgalign_adapters.meaning.choices import Choices, Role
     from kgalign_adapters.pages.upkeep import decide, learn, report
+    from kgalign_adapters.read.choices import Choices, Role
+    from kgalign_adapters.read.graphs import load
+    from kgalign_adapters.read.images.downloads import Downloads
     from kgalign_adapters.read.link_files import read_links, read_pairs
-    from kgalign_adapters.read.ways_in import load
     from kgalign_adapters.runs import open_run, save_run
     from kgalign_adapters.runs.decisions import read_decisions
     from kgalign_adapters.runs.explaining import explain
-    from kgalign_adapters.write.merged import merge
-    from kgalign_adapters.write.ways_out import export, save, save_table, to_dataframe, to_rdflib, to_table
+    from kgalign_adapters.runs.merging import merge
+    from kgalign_adapters.write.results import export, save, save_table, to_dataframe, to_rdflib, to_table
 
 __all__ = [
     "Choices",
@@ -41,27 +41,27 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Choices": "meaning.choices",
-    "Downloads": "images.downloads",
-    "Role": "meaning.choices",
+    "Choices": "read.choices",
+    "Downloads": "read.images.downloads",
+    "Role": "read.choices",
     "decide": "pages.upkeep",
     "explain": "runs.explaining",
-    "export": "write.ways_out",
+    "export": "write.results",
     "learn": "pages.upkeep",
-    "load": "read.ways_in",
-    "merge": "write.merged",
+    "load": "read.graphs",
+    "merge": "runs.merging",
     "open_run": "runs",
     "ray_cluster": "cluster",
     "read_decisions": "runs.decisions",
     "read_links": "read.link_files",
     "read_pairs": "read.link_files",
     "report": "pages.upkeep",
-    "save": "write.ways_out",
+    "save": "write.results",
     "save_run": "runs",
-    "save_table": "write.ways_out",
-    "to_table": "write.ways_out",
-    "to_dataframe": "write.ways_out",
-    "to_rdflib": "write.ways_out",
+    "save_table": "write.results",
+    "to_table": "write.results",
+    "to_dataframe": "write.results",
+    "to_rdflib": "write.results",
 }
 
 

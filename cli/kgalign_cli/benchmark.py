@@ -59,7 +59,7 @@ def benchmark(
     if len(folders) > 1 and (image_vectors or names):
         raise InputError("--image-vectors and --names belong to one data set, so give one folder.")
 
-    from kgalign_adapters.research.layouts import load_benchmark
+    from kgalign_adapters.read.research.layouts import load_benchmark
     from kgalign_adapters.research.protocol import measure, splits
 
     images = "image" not in settings.without

@@ -69,12 +69,12 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
+    from kgalign_adapters.read.sparql.client import is_endpoint
     from kgalign_adapters.runs import read_run
     from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
-    from kgalign_adapters.sparql.client import is_endpoint
     from kgalign_adapters.write import STANDARD_OUTPUT
+    from kgalign_adapters.write.results import links_of, save_table, write_alignment
     from kgalign_adapters.write.stores.export import export_links
-    from kgalign_adapters.write.ways_out import links_of, save_table, write_alignment
 
     if "://" in to and not is_endpoint(to):
         raise InputError("A store's address must start with http:// or https://.")

@@ -12,7 +12,7 @@ from kgalign_cli import console, reading
 
 if TYPE_CHECKING:
     from kgalign.graph import Graph, Ints
-    from kgalign_adapters.meaning.building import Reading
+    from kgalign_adapters.read.meaning.building import Reading
 
 _SHOWN = 10
 _HEADINGS = {

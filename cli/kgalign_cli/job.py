@@ -16,11 +16,12 @@ from kgalign.graph import Graph
 from kgalign.known import IriPair, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
+from kgalign_adapters import run_layout
 from kgalign_adapters.pages.reports import pictured_pairs, write_report
 from kgalign_adapters.read.link_files import KnownPairs, read_pairs
 from kgalign_adapters.read.rdf.lines import BadLine
 from kgalign_adapters.read.streams import digest
-from kgalign_adapters.runs import AnyRun, changes, layout, read_run, tables
+from kgalign_adapters.runs import AnyRun, changes, read_run, tables
 from kgalign_adapters.runs.decisions import (
     Decision,
     Verdicts,
@@ -32,12 +33,12 @@ from kgalign_adapters.runs.decisions import (
     write_decisions,
 )
 from kgalign_adapters.runs.output import remember_output
-from kgalign_adapters.runs.protection import inputs_of
 from kgalign_adapters.runs.request import describe_request
 from kgalign_adapters.runs.saving import staged, write_link_files, write_manifest, write_run
 from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
-from kgalign_adapters.write.ways_out import write_alignment
+from kgalign_adapters.write.protection import inputs_of
+from kgalign_adapters.write.results import write_alignment
 from kgalign_cli import console
 from kgalign_cli.outputs import check_outputs, is_own_links
 from kgalign_cli.reading import ReadingOptions, has_table, read_sides, side_paths
@@ -104,7 +105,7 @@ class Job:
         if previous and previous.has_clusters and len(self.sources) == 2:
             raise InputError(
                 f"{previous.folder} holds clusters, from which a run on two graphs cannot start. To keep its "
-                f"decisions, pass --seeds {previous.folder / layout.DECISIONS} in place of --previous."
+                f"decisions, pass --seeds {previous.folder / run_layout.DECISIONS} in place of --previous."
             )
         sides = side_paths(self.sources, self.options)
         graphs = [path for paths in sides for path in paths]
@@ -175,14 +176,14 @@ class Job:
         with staged(space.folder) as draft:
             if inputs.previous:
                 changed = changes.compare(decided(alignment, decisions), inputs.previous.reviewed())
-                tables.write_table(draft / layout.CHANGES, changes.change_rows(changed))
+                tables.write_table(draft / run_layout.CHANGES, changes.change_rows(changed))
                 facts["changes"] = changes.count(changed)
             if inputs.bad_lines:
-                tables.write_table(draft / layout.BAD_LINES, tables.bad_line_rows(inputs.bad_lines))
+                tables.write_table(draft / run_layout.BAD_LINES, tables.bad_line_rows(inputs.bad_lines))
             with self._timed("thumbnails"):
                 wanted, shown = pictured_pairs(alignment)
                 budget = _THUMBNAIL_SHARE * sum(self.seconds.values())
-                write_thumbnails(draft / layout.THUMBNAILS, pictures, wanted, at_least=shown, seconds=budget)
+                write_thumbnails(draft / run_layout.THUMBNAILS, pictures, wanted, at_least=shown, seconds=budget)
             write_run(replace(alignment, seconds=self.seconds), draft, decisions, facts)
             if inputs.carried:
                 write_decisions(space.folder, decisions)

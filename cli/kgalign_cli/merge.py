@@ -10,7 +10,7 @@ from kgalign_cli.console import counted
 from kgalign_cli.explain import RunFolder
 
 if TYPE_CHECKING:
-    from kgalign_adapters.write.merged_conflicts import Conflict
+    from kgalign_adapters.write.merged.conflicts import Conflict
 
 _CONFLICTS_SHOWN, _VALUES_SHOWN = 3, 4
 
@@ -43,16 +43,16 @@ def merge(
     ] = None,
 ) -> None:
     """Write one graph with all of a run's triples, in which each cluster is one entity."""
-    from kgalign_adapters.runs import read_run
+    from kgalign_adapters.runs import merging, read_run
     from kgalign_adapters.runs.status import unknown_decisions
-    from kgalign_adapters.write import STANDARD_OUTPUT, merged
+    from kgalign_adapters.write import STANDARD_OUTPUT
 
     is_file = output != STANDARD_OUTPUT
     if conflicts is None and is_file:
         conflicts = Path(f"{output}.conflicts.tsv")
     opened = read_run(run)
     with console.progress_display() as progress:
-        result = merged.merge(
+        result = merging.merge(
             opened.reviewed(),
             output,
             prefer=prefer or (),

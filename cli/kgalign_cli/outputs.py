@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgalign.errors import InputError
+from kgalign_adapters import run_layout
 from kgalign_adapters.read.folders import is_read_from_folders, side_files
 from kgalign_adapters.read.streams import on_disk
-from kgalign_adapters.runs import layout
-from kgalign_adapters.runs.protection import Inputs, protect, protect_inputs
 from kgalign_adapters.write import STANDARD_OUTPUT, check_target
+from kgalign_adapters.write.protection import Inputs, protect, protect_inputs
 
 
 def check_outputs(output: str | None, folder: Path | None, *, graphs: Sequence[Path], others: Inputs) -> None:
     """`graphs` are the files and folders of both sides, and `others` the remaining input files."""
     inputs = {str(on_disk(path)): "" for path in side_files(graphs).folders} | dict(others)
-    written = [folder / name for name in layout.RESULTS] if folder else [layout.DEFAULT_PARENT / layout.LINKS]
+    written = (
+        [folder / name for name in run_layout.RESULTS] if folder else [run_layout.DEFAULT_PARENT / run_layout.LINKS]
+    )
     for path in written:
         protect_inputs(path, inputs)
     if output is not None and not is_own_links(output, folder) and output != STANDARD_OUTPUT:
@@ -31,7 +33,7 @@ def check_outputs(output: str | None, folder: Path | None, *, graphs: Sequence[P
 
 def is_own_links(output: str, folder: Path | None) -> bool:
     """Whether `output` names the file that the run writes anyway."""
-    return folder is not None and Path(output).resolve() == folder.resolve() / layout.LINKS
+    return folder is not None and Path(output).resolve() == folder.resolve() / run_layout.LINKS
 
 
 def _check_place(output: Path, folder: Path | None) -> None:

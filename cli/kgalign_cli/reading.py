@@ -13,8 +13,8 @@ from kgalign.errors import InputError
 from kgalign.progress import Progress
 
 if TYPE_CHECKING:
-    from kgalign_adapters.meaning.building import Reading
-    from kgalign_adapters.meaning.choices import Role
+    from kgalign_adapters.read.choices import Role
+    from kgalign_adapters.read.meaning.building import Reading
 
 _PANEL = "Reading (* may start with kg1=, kg2= and so on, for one graph alone)"
 _SIDE = re.compile(r"kg([1-9][0-9]*)=", re.IGNORECASE)
@@ -87,10 +87,10 @@ class ReadingOptions:
 
 def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progress) -> list["Reading"]:
     """Read each source. Mistakes in any side's options or paths are found before the first is read."""
-    from kgalign_adapters.images.downloads import Downloads
-    from kgalign_adapters.meaning.choices import Choices
+    from kgalign_adapters.read.choices import Choices
+    from kgalign_adapters.read.images.downloads import Downloads
     from kgalign_adapters.read.loading import read
-    from kgalign_adapters.sparql.client import is_endpoint
+    from kgalign_adapters.read.sparql.client import is_endpoint
 
     tables = [has_table(paths) for paths in side_paths(sources, options)]
     if sum(tables) > 1 and not all(map(_SIDE.match, options.base or ())):
@@ -130,8 +130,8 @@ def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progre
 
 def side_paths(sources: Sequence[str], options: ReadingOptions) -> list[list[Path]]:
     """The files and folders of each side."""
+    from kgalign_adapters.read.sparql.client import is_endpoint
     from kgalign_adapters.read.streams import input_path
-    from kgalign_adapters.sparql.client import is_endpoint
 
     starred = options.add, options.graph, options.base, options.types, options.read_as, options.identify_by
     for value in (value for values in (*starred, options.sheet, options.languages) for value in values or ()):
@@ -166,7 +166,7 @@ def _one(option: str, side: int, values: Texts) -> str | None:
 
 
 def _role(value: str) -> tuple[str, "Role"]:
-    from kgalign_adapters.meaning.choices import Role
+    from kgalign_adapters.read.choices import Role
 
     predicate, _, role = value.rpartition("=")
     if predicate:

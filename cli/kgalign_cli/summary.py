@@ -7,7 +7,8 @@ from kgalign.alignment import Alignment
 from kgalign.clusters.result import Clustering, Result
 from kgalign.explain.cluster_coverage import bases, coverage
 from kgalign.graph import Graph
-from kgalign_adapters.runs import AnyRun, layout
+from kgalign_adapters import run_layout
+from kgalign_adapters.runs import AnyRun
 from kgalign_adapters.runs.status import precision_status, review_status
 from kgalign_adapters.runs.tables import doubted_rows
 from kgalign_cli import console
@@ -68,7 +69,7 @@ def _seeds(result: Result) -> str:
 def _doubted(run: AnyRun, result: Result) -> Iterator[str]:
     if len(result.doubted):
         seeds = counted(len(result.doubted), "seed")
-        yield f"The evidence is against {seeds}, listed in {run.folder / layout.DOUBTED}"
+        yield f"The evidence is against {seeds}, listed in {run.folder / run_layout.DOUBTED}"
         yield from (f"  {left} = {right}" for left, right in islice(doubted_rows(result), 1, 1 + _EXAMPLES))
 
 
@@ -107,7 +108,7 @@ def _duplicates(run: AnyRun, alignment: Alignment) -> Iterator[str]:
     sides = zip(alignment.graphs, alignment.duplicate_groups(), strict=True)
     if groups := [(graph, group) for graph, side in sides for group in side.values()]:
         count = counted(len(groups), "group")
-        yield f"{count} of entities that nothing tells apart, listed in {run.folder / layout.DUPLICATES}"
+        yield f"{count} of entities that nothing tells apart, listed in {run.folder / run_layout.DUPLICATES}"
         for graph, group in groups[:_EXAMPLES]:
             yield "  " + ", ".join(graph.nodes[node] for node in group[:_EXAMPLES]) + ", ..." * (len(group) > _EXAMPLES)
         yield "Every member is linked." if alignment.settings.many else "One member is linked; --many links them all."
@@ -131,7 +132,7 @@ def _changes(counts: Mapping[str, int]) -> str:
 
 
 def _files(run: AnyRun, output: str | None) -> Iterator[str]:
-    for name in (layout.CLUSTERS, layout.LINKS, layout.REPORT, layout.BAD_LINES, layout.CHANGES):
+    for name in (run_layout.CLUSTERS, run_layout.LINKS, run_layout.REPORT, run_layout.BAD_LINES, run_layout.CHANGES):
         if (run.folder / name).exists():
             yield str(run.folder / name)
     if output and output != "-":

@@ -8,7 +8,7 @@ from PIL import Image
 
 from kgalign.graph import Graph
 from kgalign_adapters.iris import PREFIXES
-from kgalign_adapters.meaning.choices import Choices
+from kgalign_adapters.read.choices import Choices
 from kgalign_adapters.read.loading import from_triples
 
 CASES = Path(__file__).parent / "files"

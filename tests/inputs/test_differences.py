@@ -7,7 +7,7 @@ import pandas as pd
 from inputs.graphs import EX, turtle
 from kgalign.known import resolve
 from kgalign_adapters import Choices, Role, decide, load, open_run, save_run
-from kgalign_adapters.limits import MAX_ALL_DIFFERENT
+from kgalign_adapters.read.limits import MAX_ALL_DIFFERENT
 from kgalign_adapters.runs.decisions import Decision, decided
 from runs.samples import A, B, graph, pairs, sample
 

@@ -18,11 +18,11 @@ from inputs.server import Reply, redirect
 from kgalign.features.cache import cache_folder
 from kgalign.graph import MissingImage
 from kgalign_adapters import load
-from kgalign_adapters.images import downloads
-from kgalign_adapters.images.addresses import PRIVATE, is_public
-from kgalign_adapters.images.downloads import Downloads
-from kgalign_adapters.images.hosts import Hosts
-from kgalign_adapters.images.reader import ImageSource
+from kgalign_adapters.read.images import downloads
+from kgalign_adapters.read.images.addresses import PRIVATE, is_public
+from kgalign_adapters.read.images.downloads import Downloads
+from kgalign_adapters.read.images.hosts import Hosts
+from kgalign_adapters.read.images.reader import ImageSource
 from stores import free_port
 
 

@@ -15,7 +15,7 @@ from inputs.server import Reply, redirect
 from kgalign.errors import InputError
 from kgalign_adapters import load
 from kgalign_adapters.read.loading import from_triples
-from kgalign_adapters.sparql.client import Endpoint
+from kgalign_adapters.read.sparql.client import Endpoint
 from stores import VIRTUOSO_ROW_CAP, free_port, oxigraph, store, virtuoso  # noqa: F401
 
 TRIPLES = random_triples(5, 12)

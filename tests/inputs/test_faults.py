@@ -14,8 +14,8 @@ from inputs.samples import random_triples
 from kgalign.errors import InputError
 from kgalign_adapters import load
 from kgalign_adapters.iris import iri_term
-from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.read import streams
+from kgalign_adapters.read.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.read.loading import read
 
 RDF = f'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{EX}">\n'

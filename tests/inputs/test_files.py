@@ -11,7 +11,7 @@ import pytest
 from inputs.graphs import CASES, EX, HEADER, edges, entities, names, turtle, values, write
 from kgalign.errors import InputError
 from kgalign_adapters import load, read_links
-from kgalign_adapters.limits import MAX_TERM_LENGTH
+from kgalign_adapters.read.limits import MAX_TERM_LENGTH
 from kgalign_adapters.read.loading import read
 
 RDF = f'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="{EX}">'

@@ -11,10 +11,10 @@ from inputs.samples import random_triples
 from inputs.test_link_files import FILES
 from kgalign.errors import InputError
 from kgalign_adapters import load
-from kgalign_adapters.images.pixels import NoImage, small_copy
 from kgalign_adapters.iris import expand
-from kgalign_adapters.meaning import vocabulary
-from kgalign_adapters.meaning.choices import Choices
+from kgalign_adapters.read import vocabulary
+from kgalign_adapters.read.choices import Choices
+from kgalign_adapters.read.images.pixels import NoImage, small_copy
 from kgalign_adapters.read.link_files import read_links
 from kgalign_adapters.read.loading import from_triples
 

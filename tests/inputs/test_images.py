@@ -13,11 +13,11 @@ from PIL import Image
 from inputs.graphs import EX, HEADER, hue, picture, write
 from kgalign.graph import MissingImage
 from kgalign_adapters import load
-from kgalign_adapters.images import svg
-from kgalign_adapters.images.folders import OUTSIDE
-from kgalign_adapters.images.pixels import SMALL_SIDE, small_copy
-from kgalign_adapters.images.thumbnails import identity_of, urls_to_try
-from kgalign_adapters.limits import MAX_IMAGE_BYTES
+from kgalign_adapters.read.images import svg
+from kgalign_adapters.read.images.folders import OUTSIDE
+from kgalign_adapters.read.images.pixels import SMALL_SIDE, small_copy
+from kgalign_adapters.read.images.thumbnails import identity_of, urls_to_try
+from kgalign_adapters.read.limits import MAX_IMAGE_BYTES
 
 
 def drawing(inside="", size='width="20" height="10"'):

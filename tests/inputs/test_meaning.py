@@ -4,8 +4,8 @@ import pytest
 
 from inputs.graphs import EX, edges, entities, images, names, turtle, values
 from kgalign.errors import InputError
-from kgalign_adapters.limits import MAX_IMAGES_PER_ENTITY
-from kgalign_adapters.meaning.iri_names import names_from_iris
+from kgalign_adapters.read.limits import MAX_IMAGES_PER_ENTITY
+from kgalign_adapters.read.meaning.iri_names import names_from_iris
 
 DBR = "http://dbpedia.org/resource/"
 WD = "http://www.wikidata.org/entity/"

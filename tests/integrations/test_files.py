@@ -19,7 +19,7 @@ from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs.decisions import Decision, decided
 from kgalign_adapters.write import FORMATS, check_target, write_links
 from kgalign_adapters.write.details import Details
-from kgalign_adapters.write.ways_out import write_alignment
+from kgalign_adapters.write.results import write_alignment
 from runs.samples import A, B, sample
 
 LINKS = many_links(200) + awkward_links(200)

@@ -16,8 +16,8 @@ from integrations.samples import QUICK, alignment_of, twins
 from kgalign import InputError, Link, align
 from kgalign.evaluation import evaluate
 from kgalign_adapters import load, open_run, save_run
-from kgalign_adapters.labels import label_for
 from kgalign_adapters.pykeen import MEAformerRepresentation, load_dataset, merged_factory, merged_labels
+from kgalign_adapters.read.labels import label_for
 
 
 def factory(triples):

@@ -12,8 +12,8 @@ import pytest
 from integrations.samples import twins
 from kgalign import InputError
 from kgalign.graph import Literal
-from kgalign_adapters.research.layouts import load_benchmark
-from kgalign_adapters.research.pickles import read_vectors
+from kgalign_adapters.read.research.layouts import load_benchmark
+from kgalign_adapters.read.research.pickles import read_vectors
 from kgalign_adapters.research.protocol import splits
 
 

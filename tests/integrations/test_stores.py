@@ -13,9 +13,9 @@ from integrations.samples import EXACT_MATCH, SAME_AS, alignment_of, awkward_lin
 from kgalign import InputError, Link
 from kgalign_adapters import export, load
 from kgalign_adapters.iris import valid_iri
+from kgalign_adapters.read.ledger import WROTE, ledger_of
 from kgalign_adapters.write.stores import export as exporting
 from kgalign_adapters.write.stores.export import export_links
-from kgalign_adapters.write.stores.ledger import WROTE, ledger_of
 from stores import _running, free_port
 
 KNOWS = "http://left.example/knows"

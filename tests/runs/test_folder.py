@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from kgalign import InputError
-from kgalign_adapters.runs import layout, open_run, save_run
+from kgalign_adapters import run_layout
+from kgalign_adapters.runs import open_run, save_run
 from runs.samples import CANDIDATES, LINKS, A, B, pairs, sample
 
 
@@ -82,7 +83,9 @@ def test_a_full_disk_leaves_the_old_run_as_it_was(folder):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("name", [*layout.GRAPHS, layout.ARRAYS, layout.WEIGHTS, layout.EMBEDDINGS, layout.MANIFEST])
+@pytest.mark.parametrize(
+    "name", [*run_layout.GRAPHS, run_layout.ARRAYS, run_layout.WEIGHTS, run_layout.EMBEDDINGS, run_layout.MANIFEST]
+)
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:-9], lambda data: data[:-2] + b"\x7f\x7f"])
 def test_damage_is_named(folder, name, damage):
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
@@ -95,11 +98,11 @@ def test_a_newer_format_is_refused_and_a_retired_setting_is_not(folder):
     manifest["settings"]["retired"] = 1
     (folder / "run.json").write_text(json.dumps(manifest))
     assert pairs(open_run(folder)) == LINKS
-    (folder / "run.json").write_text(json.dumps(manifest | {"format": layout.FORMAT + 1}))
+    (folder / "run.json").write_text(json.dumps(manifest | {"format": run_layout.FORMAT + 1}))
     with pytest.raises(InputError, match="from a newer kgalign"):
         open_run(folder)
 
 
 def test_new_folders_never_collide_and_git_ignores_them(tmp_path):
-    assert len({layout.new_folder(tmp_path / "runs") for _ in range(3)}) == 3
+    assert len({run_layout.new_folder(tmp_path / "runs") for _ in range(3)}) == 3
     assert (tmp_path / "runs" / ".gitignore").read_text() == "*\n"

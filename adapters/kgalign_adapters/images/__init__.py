@@ -1,1 +1,1 @@
-"""From image links to raster bytes."""
+"""An import path of release 0.2. The code is in `kgalign_adapters.read.images`."""

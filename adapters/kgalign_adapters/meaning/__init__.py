@@ -1,1 +1,1 @@
-"""From statements to a `Graph`: what is an entity, a name, an image, a relation or an attribute."""
+"""An import path of release 0.2. The code is in `kgalign_adapters.read.meaning`."""

@@ -14,12 +14,13 @@ from kgalign.explain.correspondences import findings
 from kgalign.graph import Ints
 from kgalign.numerics.rows import first_rows, largest, pair_codes
 from kgalign.review.cluster_questions import ClusterQuestions
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import Profile, card, profile
 from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.pages.report_frame import frame_of, warnings_of
-from kgalign_adapters.runs import ClusterRun, layout
+from kgalign_adapters.runs import ClusterRun
 from kgalign_adapters.runs.status import ClusterStatus
 from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
@@ -49,7 +50,7 @@ class ClusterReporter:
         run, explainer, status = self.run, self.explainer, ClusterStatus(self.run)
         explainer.update(status.standing)
         reviewed = status.standing.reviewed
-        with closing(Thumbnails(run.folder / layout.THUMBNAILS, reviewed.graphs)) as thumbnails:
+        with closing(Thumbnails(run.folder / run_layout.THUMBNAILS, reviewed.graphs)) as thumbnails:
             page = render(
                 "cluster_report.html",
                 thumbnails,
@@ -73,7 +74,7 @@ class ClusterReporter:
                     for title, pairs in pair_samples(reviewed).items()
                 },
             )
-        with replacing(run.folder / layout.REPORT) as draft:
+        with replacing(run.folder / run_layout.REPORT) as draft:
             draft.write_bytes(page)
 
     def _card(self, first: int) -> ClusterCard:

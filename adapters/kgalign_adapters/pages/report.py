@@ -15,12 +15,13 @@ from kgalign.graph import Ints
 from kgalign.numerics.rows import largest
 from kgalign.review.answers import Standing
 from kgalign.review.questions import Questions
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import card
 from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.pages.report_frame import frame_of, warnings_of
-from kgalign_adapters.runs import Run, layout
+from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.status import LinkStatus
 from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
@@ -57,7 +58,7 @@ class Reporter:
         explainer.update(status.standing)
         alignment = status.standing.whole(features=False)
         links = status.standing.reviewed.linked()[0]
-        with closing(Thumbnails(run.folder / layout.THUMBNAILS, alignment.graphs)) as thumbnails:
+        with closing(Thumbnails(run.folder / run_layout.THUMBNAILS, alignment.graphs)) as thumbnails:
             page = render(
                 "report.html",
                 thumbnails,
@@ -79,7 +80,7 @@ class Reporter:
                     if len(pairs)
                 },
             )
-        with replacing(run.folder / layout.REPORT) as draft:
+        with replacing(run.folder / run_layout.REPORT) as draft:
             draft.write_bytes(page)
 
 
@@ -133,7 +134,7 @@ def _duplicates(reviewed: Alignment) -> list[str]:
         return []
     linked = "Every member is linked" if reviewed.settings.many else "One member of each is linked"
     return [
-        f"{counted(groups, 'group')} of entities that nothing tells apart, listed in {layout.DUPLICATES}. {linked}."
+        f"{counted(groups, 'group')} of entities that nothing tells apart, listed in {run_layout.DUPLICATES}. {linked}."
     ]
 
 

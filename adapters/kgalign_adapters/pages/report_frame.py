@@ -8,7 +8,8 @@ from typing import Any
 
 from kgalign.figures import counted
 from kgalign.settings import Settings
-from kgalign_adapters.runs import AnyRun, layout
+from kgalign_adapters import run_layout
+from kgalign_adapters.runs import AnyRun
 from kgalign_adapters.runs.manifest import graph_counts
 from kgalign_adapters.runs.status import Status
 
@@ -30,7 +31,7 @@ def warnings_of(status: Status, own: Sequence[str] = ()) -> list[str]:
     """All that the review, the run and its inputs gave cause to say, with one kind of report's `own` warnings."""
     reviewed, warnings = status.standing.reviewed, status.warnings()
     if doubted := len(reviewed.doubted):
-        warnings.append(f"The evidence is against {counted(doubted, 'seed')}, listed in {layout.DOUBTED}.")
+        warnings.append(f"The evidence is against {counted(doubted, 'seed')}, listed in {run_layout.DOUBTED}.")
     warnings += [*own, *status.run.manifest.get("warnings", [])]
     warnings += [f"{graph.source}: {note}" for graph in reviewed.graphs for note in graph.notes]
     return list(dict.fromkeys([*warnings, *reviewed.notes]))
@@ -38,7 +39,7 @@ def warnings_of(status: Status, own: Sequence[str] = ()) -> list[str]:
 
 def _date(run: AnyRun) -> str:
     """A run that was saved from Python has no date of its own."""
-    saved = datetime.fromtimestamp((run.folder / layout.ARRAYS).stat().st_mtime).astimezone()
+    saved = datetime.fromtimestamp((run.folder / run_layout.ARRAYS).stat().st_mtime).astimezone()
     return str(run.manifest.get("date") or saved.strftime("%Y-%m-%d %H:%M %Z"))
 
 

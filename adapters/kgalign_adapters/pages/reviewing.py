@@ -15,8 +15,9 @@ from kgalign.review.cluster_questions import ClusterQuestions
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
 from kgalign.review.queue import Choice, Filter, Queue
+from kgalign_adapters import run_layout
 from kgalign_adapters.pages.sitting import Sitting
-from kgalign_adapters.runs import AnyRun, ClusterRun, Run, layout
+from kgalign_adapters.runs import AnyRun, ClusterRun, Run
 from kgalign_adapters.runs.audit import Population
 from kgalign_adapters.runs.decisions import answers_of, cluster_answers, in_order
 from kgalign_adapters.runs.learned import Learned, read_learned, rescored, write_learned
@@ -39,7 +40,7 @@ class Review(Sitting):
 
     def __init__(self, run: Run, audit_size: int = 0) -> None:
         super().__init__(run, audit_size)
-        self.links, self.explainer = LinkFile(run.folder / layout.LINKS), Explainer(Standing(run.proposed))
+        self.links, self.explainer = LinkFile(run.folder / run_layout.LINKS), Explainer(Standing(run.proposed))
         kinds = [side.kinds.numbers for side in self.explainer.describers]
         self.learner = Learner(run.proposed, kinds)
         self.queue = Queue(self.learner, [side.named for side in self.explainer.describers], kinds)

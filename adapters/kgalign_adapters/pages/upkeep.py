@@ -5,10 +5,11 @@ from pathlib import Path
 
 from kgalign.errors import InputError
 from kgalign.known import IriPair
+from kgalign_adapters import run_layout
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.pages.reports import write_report
 from kgalign_adapters.pages.reviewing import Change, Review
-from kgalign_adapters.runs import AnyRun, ClusterRun, layout, read_run
+from kgalign_adapters.runs import AnyRun, ClusterRun, read_run
 from kgalign_adapters.runs.decisions import ACCEPT, REJECT, Decision, oriented, unknown_pairs, write_decisions
 from kgalign_adapters.runs.output import refresh_output
 from kgalign_adapters.runs.saving import write_link_files
@@ -24,7 +25,7 @@ def report(folder: str | Path) -> Path:
     run = read_run(folder)
     with locked(run.folder):
         _refresh(run)
-    return run.folder / layout.REPORT
+    return run.folder / run_layout.REPORT
 
 
 def decide(folder: str | Path, *, accept: Iterable[IriPair] = (), reject: Iterable[IriPair] = ()) -> None:

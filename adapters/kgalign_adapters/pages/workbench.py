@@ -14,6 +14,7 @@ from kgalign.explain.outcome import outcome
 from kgalign.figures import counted
 from kgalign.graph import Ints
 from kgalign.review.queue import State
+from kgalign_adapters import run_layout
 from kgalign_adapters.iris import expand
 from kgalign_adapters.pages import answering, cards
 from kgalign_adapters.pages.answering import Result
@@ -21,7 +22,6 @@ from kgalign_adapters.pages.places import Place, address, checked_node, filters_
 from kgalign_adapters.pages.refreshing import Refresher
 from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.pages.reviewing import AnyReview, Change, ClusterReview, Review
-from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.decisions import ACCEPT, Decision
 from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
 from kgalign_adapters.runs.thumbnails import Thumbnails
@@ -43,7 +43,7 @@ class Workbench:
 
     def __init__(self, review: AnyReview, root: str, nonce: str) -> None:
         self.review, self.explainer, self.root, self.nonce = review, review.explainer, root, nonce
-        self.thumbnails = Thumbnails(review.run.folder / layout.THUMBNAILS, review.graphs)
+        self.thumbnails = Thumbnails(review.run.folder / run_layout.THUMBNAILS, review.graphs)
         self.results: list[Result] = []
         self.classes = _classes(review)
         for search in self.explainer.searches:
@@ -61,7 +61,9 @@ class Workbench:
         """Which files lag behind the decisions, and why."""
         errors = list(self.refresher.errors)
         if cause := self.review.write_error:
-            errors.append(f"The decisions are saved, but {layout.LINKS} could not be written and lacks some: {cause}.")
+            errors.append(
+                f"The decisions are saved, but {run_layout.LINKS} could not be written and lacks some: {cause}."
+            )
         return errors
 
     def routes(self) -> Blueprint:

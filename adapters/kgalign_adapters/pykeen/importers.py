@@ -23,7 +23,7 @@ def ttl(path: str) -> NDArray[np.object_]:
 def _labelled_triples(path: Path) -> NDArray[np.object_]:
     from kgalign.errors import InputError
     from kgalign_adapters.iris import guessed_base
-    from kgalign_adapters.labels import label_for
+    from kgalign_adapters.read.labels import label_for
     from kgalign_adapters.read.rdf.collector import Collector
     from kgalign_adapters.read.rdf.parsing import parse_file
     from kgalign_adapters.read.streams import digest

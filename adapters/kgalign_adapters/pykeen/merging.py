@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
 from kgalign.graph import Ints
-from kgalign_adapters.labels import label_for
-from kgalign_adapters.write.ways_out import links_of
+from kgalign_adapters.read.labels import label_for
+from kgalign_adapters.write.results import links_of
 
 
 def merged_factory(alignment: Alignment, *, threshold: float | None = None) -> TriplesFactory:

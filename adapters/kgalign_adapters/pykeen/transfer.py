@@ -19,9 +19,9 @@ from kgalign.meaformer.model import Inputs, MEAformer
 from kgalign.numerics import storage
 from kgalign.progress import silent
 from kgalign_adapters.iris import expand
-from kgalign_adapters.labels import label_for
-from kgalign_adapters.pykeen.factories import labels_of
 from kgalign_adapters.pykeen.merging import joint_edges, node_labels, own_labels, relation_labels
+from kgalign_adapters.read.factories import labels_of
+from kgalign_adapters.read.labels import label_for
 
 _NONE = -1
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from kgalign.errors import InputError
-from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.limits import MAX_NESTING, MAX_TERM_LENGTH
 
 TOO_DEEP = f"it nests more than {MAX_NESTING} levels deep, which is the limit"
 TOO_LONG = f"a literal, IRI or line is longer than {MAX_TERM_LENGTH:,} characters, which is the limit"

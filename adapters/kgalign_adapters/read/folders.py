@@ -7,9 +7,9 @@ from typing import NamedTuple, NoReturn
 
 from kgalign.errors import InputError
 from kgalign.figures import counted
-from kgalign_adapters.meaning.vocabulary import IMAGE_FILE
 from kgalign_adapters.read.formats import SYNTAXES, TABLES, is_table, syntax_of
 from kgalign_adapters.read.streams import STANDARD_INPUT, extension, is_archive, members
+from kgalign_adapters.read.vocabulary import IMAGE_FILE
 
 _NOT_ALWAYS_RDF = (".xml", ".json", ".jsonl", ".ndjson")
 _NAMED = 5

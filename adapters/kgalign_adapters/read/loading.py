@@ -14,24 +14,23 @@ import pyoxigraph as ox
 from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.progress import Progress, silent
-from kgalign_adapters.images.downloads import PUBLIC_WEB, Downloads
-from kgalign_adapters.images.estimate import download_estimate
-from kgalign_adapters.images.reader import ImageSource
 from kgalign_adapters.iris import guessed_base, is_valid
-from kgalign_adapters.meaning import vocabulary
-from kgalign_adapters.meaning.building import Reading, build
-from kgalign_adapters.meaning.choices import NO_CHOICES, Choices, Role
-from kgalign_adapters.read import streams
+from kgalign_adapters.read import streams, vocabulary
+from kgalign_adapters.read.choices import NO_CHOICES, Choices, Role
 from kgalign_adapters.read.folders import side_files
 from kgalign_adapters.read.formats import is_table
+from kgalign_adapters.read.images.downloads import PUBLIC_WEB, Downloads
+from kgalign_adapters.read.images.estimate import download_estimate
+from kgalign_adapters.read.images.reader import ImageSource
+from kgalign_adapters.read.ledger import without_exports
+from kgalign_adapters.read.meaning.building import Reading, build
 from kgalign_adapters.read.rdf import lines
 from kgalign_adapters.read.rdf.collector import Collector, PlainTriple
 from kgalign_adapters.read.rdf.parsing import parse_file
 from kgalign_adapters.read.rdf.statements import Statements
-from kgalign_adapters.sparql.client import Endpoint, is_endpoint
-from kgalign_adapters.sparql.paging import read_endpoint
-from kgalign_adapters.sparql.stores import query_url_for
-from kgalign_adapters.write.stores.ledger import without_exports
+from kgalign_adapters.read.sparql.client import Endpoint, is_endpoint
+from kgalign_adapters.read.sparql.paging import read_endpoint
+from kgalign_adapters.read.sparql.stores import query_url_for
 
 if TYPE_CHECKING:
     import pandas
@@ -53,7 +52,7 @@ def read(
     graph: str | None = None,
     downloads: Downloads | None = PUBLIC_WEB,
 ) -> Reading:
-    """Files or an endpoint, with what was decided and left out. `ways_in.load` describes the options.
+    """Files or an endpoint, with what was decided and left out. `graphs.load` describes the options.
 
     Unlike that, it does not refuse a graph that has nothing to link.
     """

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from kgalign.errors import InputError
-from kgalign_adapters.limits import MAX_TERM_LENGTH
+from kgalign_adapters.read.limits import MAX_TERM_LENGTH
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,7 +7,7 @@ from kgalign.errors import InputError
 from kgalign.evaluation import Evaluation, evaluate
 from kgalign.progress import Progress, silent
 from kgalign.settings import Settings
-from kgalign_adapters.research.benchmark import Benchmark, Split
+from kgalign_adapters.read.research.benchmark import Benchmark, Split
 
 SEED_RATIO = 0.3
 

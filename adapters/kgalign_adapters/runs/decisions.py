@@ -23,7 +23,7 @@ from kgalign.known import IriPair, locate, stated_different
 from kgalign.review.answers import Answers, Standing
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.runs.layout import DECISIONS
+from kgalign_adapters.run_layout import DECISIONS
 
 ACCEPT, REJECT = "accept", "reject"
 REVIEW, AUDIT = "review", "audit"

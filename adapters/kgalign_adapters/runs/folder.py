@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 
 from kgalign.errors import InputError
 from kgalign.graph import Floats
-from kgalign_adapters.runs import layout
+from kgalign_adapters import run_layout
 from kgalign_adapters.runs.saving import crc32
 
 _KINDS: dict[str, type] = {
@@ -27,14 +27,14 @@ class RunFolder:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        if not (self.folder / layout.MANIFEST).is_file():
+        if not (self.folder / run_layout.MANIFEST).is_file():
             raise InputError(self._why_no_run())
-        with self._reading(layout.MANIFEST) as path:
+        with self._reading(run_layout.MANIFEST) as path:
             self.manifest: dict[str, Any] = json.loads(path.read_bytes(), object_hook=partial(_Entries, self.folder))
-            if self.manifest["format"] > layout.FORMAT:
+            if self.manifest["format"] > run_layout.FORMAT:
                 raise InputError(
                     f"{self.folder} is in format {self.manifest['format']}, from a newer kgalign. "
-                    f"This one reads up to format {layout.FORMAT}; upgrade it to open the run."
+                    f"This one reads up to format {run_layout.FORMAT}; upgrade it to open the run."
                 )
             own = ("alignments",) if self.has_clusters else ("features", "correspondences")
             for key, kind in (_KINDS | dict.fromkeys(own, list)).items():
@@ -43,11 +43,11 @@ class RunFolder:
 
     @property
     def has_clusters(self) -> bool:
-        return bool(self.manifest["format"] == layout.CLUSTERS_FORMAT)
+        return bool(self.manifest["format"] == run_layout.CLUSTERS_FORMAT)
 
     def _embeddings(self, *, checked: bool = False) -> Floats:
         """They stay on disk."""
-        with self._reading(layout.EMBEDDINGS) as path:
+        with self._reading(run_layout.EMBEDDINGS) as path:
             if checked:
                 self._verify(path)
             embeddings: Floats = np.load(path, mmap_mode="r", allow_pickle=False)
@@ -60,7 +60,7 @@ class RunFolder:
 
     def _verify(self, path: Path) -> None:
         if crc32(path) != self.manifest["crc32"].get(path.name):
-            raise ValueError(f"its checksum is not the one in {layout.MANIFEST}")
+            raise ValueError(f"its checksum is not the one in {run_layout.MANIFEST}")
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Path]:
@@ -71,10 +71,10 @@ class RunFolder:
             raise _damaged(self.folder, name, cause) from error
 
     def _why_no_run(self) -> str:
-        if (self.folder / layout.UNFINISHED).is_dir():
+        if (self.folder / run_layout.UNFINISHED).is_dir():
             return f"The run in {self.folder} is not finished. The same command carries it on."
         if self.folder.exists():
-            return f"{self.folder} is not a run folder: it has no {layout.MANIFEST}."
+            return f"{self.folder} is not a run folder: it has no {run_layout.MANIFEST}."
         return f"The run folder {self.folder} does not exist."
 
 
@@ -86,7 +86,7 @@ class _Entries(dict[str, Any]):
         self._folder = folder
 
     def __missing__(self, key: str) -> NoReturn:
-        raise _damaged(self._folder, layout.MANIFEST, f"it lacks {key!r}")
+        raise _damaged(self._folder, run_layout.MANIFEST, f"it lacks {key!r}")
 
 
 def _damaged(folder: Path, name: str, cause: object) -> InputError:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from kgalign.errors import InputError
 from kgalign.known import Pair
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
-from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.decisions import Decision
 
 
@@ -49,7 +49,7 @@ class Journal:
 
 
 def read_journal(folder: Path) -> Journal:
-    path = folder / layout.JOURNAL
+    path = folder / run_layout.JOURNAL
     try:
         stored = json.loads(path.read_bytes())
         answers = [
@@ -66,5 +66,5 @@ def read_journal(folder: Path) -> Journal:
 def write_journal(folder: Path, journal: Journal) -> None:
     """Skips last for one sitting, and are left out."""
     answers = [[*each[:3], [line[:4] for line in each.decisions]] for each in journal.answers if each.decisions]
-    with replacing(folder / layout.JOURNAL) as draft:
+    with replacing(folder / run_layout.JOURNAL) as draft:
         draft.write_text(json.dumps({"answers": answers, "drawn": journal.drawn}), "utf-8")

@@ -14,8 +14,8 @@ from kgalign.alignment import Alignment, Candidates
 from kgalign.errors import InputError
 from kgalign.figures import counted
 from kgalign.review.answers import Answers
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
-from kgalign_adapters.runs import layout
 
 
 class Learned(NamedTuple):
@@ -27,10 +27,10 @@ class Learned(NamedTuple):
 
 def read_learned(folder: Path, manifest: Mapping[str, Any]) -> Learned | None:
     """What was learned for the run that `manifest` describes, if anything was."""
-    path = folder / layout.LEARNED
+    path = folder / run_layout.LEARNED
     try:
         arrays = load_file(path)
-        if arrays["run"].item() != manifest["crc32"][layout.ARRAYS]:
+        if arrays["run"].item() != manifest["crc32"][run_layout.ARRAYS]:
             return None
         return Learned(arrays["confidence"], Answers(arrays["accepted"], arrays["rejected"]))
     except FileNotFoundError:
@@ -42,10 +42,10 @@ def read_learned(folder: Path, manifest: Mapping[str, Any]) -> Learned | None:
 def write_learned(folder: Path, manifest: Mapping[str, Any], learned: Learned | None) -> None:
     """With None, the run's own confidences count again."""
     if learned is None:
-        (folder / layout.LEARNED).unlink(missing_ok=True)
+        (folder / run_layout.LEARNED).unlink(missing_ok=True)
         return
-    run = np.array([manifest["crc32"][layout.ARRAYS]])
-    with replacing(folder / layout.LEARNED) as draft:
+    run = np.array([manifest["crc32"][run_layout.ARRAYS]])
+    with replacing(folder / run_layout.LEARNED) as draft:
         draft.write_bytes(save({"run": run, "confidence": learned.confidence, **learned.answers._asdict()}))
 
 

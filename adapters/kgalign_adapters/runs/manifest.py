@@ -8,7 +8,7 @@ from kgalign.alignment import Alignment, Correspondence
 from kgalign.clusters.result import Clustering, Result
 from kgalign.graph import Graph
 from kgalign.settings import Settings
-from kgalign_adapters.runs import layout
+from kgalign_adapters import run_layout
 
 
 def manifest_of(result: Result) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def manifest_of(result: Result) -> dict[str, Any]:
     settings = result.settings
     models = {"name": settings.name_model, "image": settings.image_model}
     return {
-        "format": layout.CLUSTERS_FORMAT if isinstance(result, Clustering) else layout.LINKS_FORMAT,
+        "format": run_layout.CLUSTERS_FORMAT if isinstance(result, Clustering) else run_layout.LINKS_FORMAT,
         "kgalign": version("kgalign"),
         "inputs": list(map(_input, result.graphs)),
         "settings": asdict(settings),

@@ -11,7 +11,7 @@ from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
 from kgalign.known import IriPair, locate
 from kgalign.numerics.rows import among
-from kgalign_adapters.runs import layout
+from kgalign_adapters import run_layout
 from kgalign_adapters.runs.arrays import graph_from
 from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, oriented, read_decisions
 from kgalign_adapters.runs.folder import RunFolder
@@ -45,9 +45,9 @@ class Run(RunFolder):
         """The alignment before review. To open quickly it has no weights, and its embeddings stay on disk."""
         if self.has_clusters:
             raise InputError(f"The run in {self.folder} gives clusters. This is only for a run on two graphs.")
-        stored = [self._arrays(name) for name in layout.GRAPHS]
-        arrays, embeddings = self._arrays(layout.ARRAYS), self._embeddings()
-        with self._reading(layout.MANIFEST):
+        stored = [self._arrays(name) for name in run_layout.GRAPHS]
+        arrays, embeddings = self._arrays(run_layout.ARRAYS), self._embeddings()
+        with self._reading(run_layout.MANIFEST):
             graphs = list(map(described, map(graph_from, stored), self.manifest["inputs"]))
             return alignment_from(arrays, self.manifest, graphs, settings_from(self.manifest["settings"]), embeddings)
 
@@ -78,7 +78,7 @@ class Run(RunFolder):
     def whole(self) -> Alignment:
         """`reviewed`, with the model's weights and the embeddings in memory."""
         alignment, embeddings = self.reviewed(), np.array(self._embeddings(checked=True), np.float32)
-        return replace(alignment, embeddings=embeddings, weights=self._arrays(layout.WEIGHTS))
+        return replace(alignment, embeddings=embeddings, weights=self._arrays(run_layout.WEIGHTS))
 
 
 class ClusterRun(RunFolder):
@@ -86,8 +86,12 @@ class ClusterRun(RunFolder):
 
     @cached_property
     def proposed(self) -> Clustering:
-        stored, arrays, embeddings = self._arrays(layout.ALL_GRAPHS), self._arrays(layout.ARRAYS), self._embeddings()
-        with self._reading(layout.MANIFEST):
+        stored, arrays, embeddings = (
+            self._arrays(run_layout.ALL_GRAPHS),
+            self._arrays(run_layout.ARRAYS),
+            self._embeddings(),
+        )
+        with self._reading(run_layout.MANIFEST):
             inputs = enumerate(self.manifest["inputs"])
             graphs = [described(graph_from(under(number, stored)), entries) for number, entries in inputs]
             return clustering_from(arrays, self.manifest, graphs, embeddings)
@@ -110,7 +114,7 @@ class ClusterRun(RunFolder):
         return decided(self.proposed, self.decisions())
 
     def whole(self) -> Clustering:
-        clustering, weights = self.reviewed(), self._arrays(layout.WEIGHTS)
+        clustering, weights = self.reviewed(), self._arrays(run_layout.WEIGHTS)
         self._embeddings(checked=True)
         alignments = {
             ends: replace(each, embeddings=np.array(each.embeddings, np.float32), weights=under(number, weights))

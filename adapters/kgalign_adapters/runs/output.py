@@ -3,17 +3,17 @@
 import os
 from pathlib import Path
 
-from kgalign_adapters.runs import layout
+from kgalign_adapters import run_layout
 from kgalign_adapters.runs.opening import AnyRun
 from kgalign_adapters.runs.saving import crc32, write_manifest
 from kgalign_adapters.write import STANDARD_OUTPUT
-from kgalign_adapters.write.ways_out import write_alignment
+from kgalign_adapters.write.results import write_alignment
 
 
 def remember_output(run: AnyRun, output: str | Path) -> None:
     """Note in the manifest that the run's links have just been written to `output`."""
     folder, path = run.folder.resolve(), Path(output).resolve()
-    if str(output) != STANDARD_OUTPUT and path != folder / layout.LINKS:
+    if str(output) != STANDARD_OUTPUT and path != folder / run_layout.LINKS:
         run.manifest["output"] = {"path": os.path.relpath(path, folder), "run": folder.name, "crc32": crc32(path)}
         write_manifest(run.folder, run.manifest)
 
@@ -33,7 +33,7 @@ def refresh_output(run: AnyRun) -> None:
 
 
 def output_warnings(run: AnyRun) -> list[str]:
-    if (path := output_file(run)) is None or _is_ours(run, path) or not (run.folder / layout.DECISIONS).exists():
+    if (path := output_file(run)) is None or _is_ours(run, path) or not (run.folder / run_layout.DECISIONS).exists():
         return []
     return [
         f"{path.name} does not follow this review, because it was changed or the run was renamed after `align -o` "

@@ -10,9 +10,9 @@ from pathlib import Path
 from kgalign.features.cache import model_identity
 from kgalign.graph import Graph
 from kgalign.settings import Settings
-from kgalign_adapters.images.folders import ImageFolder, find_local
-from kgalign_adapters.images.pixels import NoImage
-from kgalign_adapters.images.reader import WEB_LINK, ImageSource
+from kgalign_adapters.read.images.folders import ImageFolder, find_local
+from kgalign_adapters.read.images.pixels import NoImage
+from kgalign_adapters.read.images.reader import WEB_LINK, ImageSource
 from kgalign_adapters.read.link_files import KnownPairs
 from kgalign_adapters.runs.arrays import graph_arrays
 from kgalign_adapters.runs.decisions import Decision

@@ -15,14 +15,15 @@ from safetensors.numpy import save
 from kgalign.alignment import Alignment
 from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
-from kgalign_adapters.runs import layout, tables
+from kgalign_adapters.runs import tables
 from kgalign_adapters.runs.arrays import Arrays, graph_arrays
 from kgalign_adapters.runs.decisions import Decision, decided, read_decisions
 from kgalign_adapters.runs.manifest import manifest_of
-from kgalign_adapters.runs.protection import inputs_of, protect_inputs
 from kgalign_adapters.runs.result_arrays import alignment_arrays, clustering_arrays, stacked
 from kgalign_adapters.write import write_links
+from kgalign_adapters.write.protection import inputs_of, protect_inputs
 
 
 def save_run(alignment: Result, folder: str | Path, *, overwrite: bool = False) -> None:
@@ -36,7 +37,7 @@ def save_run(alignment: Result, folder: str | Path, *, overwrite: bool = False) 
     folder = Path(folder)
     if not overwrite:
         refuse_to_overwrite(folder, "pass overwrite=True")
-    for name in layout.RESULTS:
+    for name in run_layout.RESULTS:
         protect_inputs(folder / name, inputs_of(alignment.graphs))
     try:
         with staged(folder) as draft:
@@ -46,8 +47,8 @@ def save_run(alignment: Result, folder: str | Path, *, overwrite: bool = False) 
 
 
 def refuse_to_overwrite(folder: Path, remedy: str) -> None:
-    if taken := [name for name in layout.RESULTS if (folder / name).exists()]:
-        what = "a run" if layout.MANIFEST in taken else taken[0]
+    if taken := [name for name in run_layout.RESULTS if (folder / name).exists()]:
+        what = "a run" if run_layout.MANIFEST in taken else taken[0]
         raise InputError(f"{folder} already holds {what}. Choose another folder, or {remedy} to replace it.")
 
 
@@ -59,9 +60,9 @@ def staged(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        for name in reversed(layout.RESULTS):
+        for name in reversed(run_layout.RESULTS):
             (folder / name).unlink(missing_ok=True)
-        for name in layout.RESULTS:
+        for name in run_layout.RESULTS:
             if (draft / name).exists():
                 (draft / name).replace(folder / name)
     finally:
@@ -72,14 +73,14 @@ def write_run(result: Result, folder: Path, decisions: list[Decision], facts: Ma
     """Fill a new folder. `facts` are further entries for the manifest."""
     reviewed = decided(result, decisions)
     write_link_files(reviewed, folder)
-    tables.write_table(folder / layout.CANDIDATES, tables.candidate_rows(result))
+    tables.write_table(folder / run_layout.CANDIDATES, tables.candidate_rows(result))
     if len(reviewed.doubted):
-        tables.write_table(folder / layout.DOUBTED, tables.doubted_rows(reviewed))
+        tables.write_table(folder / run_layout.DOUBTED, tables.doubted_rows(reviewed))
     if isinstance(result, Alignment) and any(map(len, result.duplicates)):
-        tables.write_table(folder / layout.DUPLICATES, tables.duplicate_rows(result))
+        tables.write_table(folder / run_layout.DUPLICATES, tables.duplicate_rows(result))
 
-    checked = [layout.EMBEDDINGS]
-    np.save(folder / layout.EMBEDDINGS, _embeddings(result), allow_pickle=False)
+    checked = [run_layout.EMBEDDINGS]
+    np.save(folder / run_layout.EMBEDDINGS, _embeddings(result), allow_pickle=False)
     for name, arrays in _array_files(result):
         (folder / name).write_bytes(_serialised(arrays))
         checked.append(name)
@@ -89,19 +90,19 @@ def write_run(result: Result, folder: Path, decisions: list[Decision], facts: Ma
 def write_link_files(reviewed: Result, folder: Path) -> list[str]:
     """Write the files that follow the decisions. Returns what the user should be told."""
     if isinstance(reviewed, Clustering):
-        tables.write_table(folder / layout.CLUSTERS, tables.cluster_rows(reviewed))
-    return write_links(reviewed.links(), folder / layout.LINKS)
+        tables.write_table(folder / run_layout.CLUSTERS, tables.cluster_rows(reviewed))
+    return write_links(reviewed.links(), folder / run_layout.LINKS)
 
 
 def _array_files(result: Result) -> Iterator[tuple[str, Arrays]]:
     if isinstance(result, Clustering):
-        yield layout.ALL_GRAPHS, stacked(map(graph_arrays, result.graphs))
-        yield layout.ARRAYS, clustering_arrays(result)
-        yield layout.WEIGHTS, stacked(each.weights for each in result.alignments.values())
+        yield run_layout.ALL_GRAPHS, stacked(map(graph_arrays, result.graphs))
+        yield run_layout.ARRAYS, clustering_arrays(result)
+        yield run_layout.WEIGHTS, stacked(each.weights for each in result.alignments.values())
     else:
-        yield from zip(layout.GRAPHS, map(graph_arrays, result.graphs), strict=True)
-        yield layout.ARRAYS, alignment_arrays(result)
-        yield layout.WEIGHTS, result.weights
+        yield from zip(run_layout.GRAPHS, map(graph_arrays, result.graphs), strict=True)
+        yield run_layout.ARRAYS, alignment_arrays(result)
+        yield run_layout.WEIGHTS, result.weights
 
 
 def _embeddings(result: Result) -> NDArray[np.float16]:
@@ -111,7 +112,7 @@ def _embeddings(result: Result) -> NDArray[np.float16]:
 
 
 def write_manifest(folder: Path, manifest: Mapping[str, Any]) -> None:
-    with replacing(folder / layout.MANIFEST) as draft:
+    with replacing(folder / run_layout.MANIFEST) as draft:
         draft.write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
 
 

@@ -8,8 +8,8 @@ from kgalign.figures import counted, estimated_percent, percent
 from kgalign.known import IriPair, stated_different
 from kgalign.numerics.rows import among
 from kgalign.review.answers import Standing
+from kgalign_adapters import run_layout
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.audit import Audit, Population
 from kgalign_adapters.runs.decisions import Verdicts, answers_of, cluster_answers, unknown_pairs
 from kgalign_adapters.runs.journal import read_journal
@@ -124,7 +124,9 @@ def review_status(run: AnyRun) -> list[str]:
     status, lines = status_of(run), []
     if status.decisions:
         accepted, rejected = status.verdicts
-        lines.append(f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / layout.DECISIONS}")
+        lines.append(
+            f"{len(accepted):,} accepted and {len(rejected):,} rejected, in {run.folder / run_layout.DECISIONS}"
+        )
     if status.learned:
         lines.append(f"The confidences were corrected from {counted(status.learned.answers.total, 'decision')}.")
     return [*lines, *status.audit_sentences(), *status.warnings()]
@@ -142,7 +144,7 @@ def unknown_decisions(run: AnyRun) -> list[str]:
         examples.append(excerpt(missing[0]) if missing else f"{excerpt(first)} and {excerpt(second)}, of one graph")
     return [
         f"Decisions that name no entity, because an IRI is mistyped or no longer in the graphs: {len(unknown):,} "
-        f"({'; '.join(examples)}). They stay in {layout.DECISIONS}, and are not applied."
+        f"({'; '.join(examples)}). They stay in {run_layout.DECISIONS}, and are not applied."
     ]
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from kgalign.graph import Graph, ImageReader, Ints, MissingImage
-from kgalign_adapters.images import cache
-from kgalign_adapters.images.pixels import NoImage, open_raster
+from kgalign_adapters.read.images import cache
+from kgalign_adapters.read.images.pixels import NoImage, open_raster
 
 SIDE = 160
 _SMALL_BYTES = 16_000

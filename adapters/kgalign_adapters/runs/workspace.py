@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 
 from kgalign.checkpoints import State
 from kgalign.errors import InputError
+from kgalign_adapters import run_layout
 from kgalign_adapters.atomic import replacing
-from kgalign_adapters.runs import layout
 from kgalign_adapters.runs.folder import RunFolder
 from kgalign_adapters.runs.saving import refuse_to_overwrite
 
@@ -31,7 +31,7 @@ def check_folder(folder: Path, *, overwrite: bool) -> None:
     """Refuse at once what can be refused without reading the graphs."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"The run folder {folder} is a file.")
-    if not overwrite and not (folder / layout.MANIFEST).exists() and not (folder / layout.UNFINISHED).exists():
+    if not overwrite and not (folder / run_layout.MANIFEST).exists() and not (folder / run_layout.UNFINISHED).exists():
         refuse_to_overwrite(folder, "add --overwrite")
 
 
@@ -52,9 +52,9 @@ def locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def workspace(wanted: Path | None) -> Iterator["Workspace"]:
     """The folder `wanted`, or a new one, for this process alone. A failure leaves only what is worth resuming."""
-    place = wanted or layout.DEFAULT_PARENT
+    place = wanted or run_layout.DEFAULT_PARENT
     made = [path for path in (place, *place.parents) if not path.exists()]
-    space = Workspace(wanted or layout.new_folder())
+    space = Workspace(wanted or run_layout.new_folder())
     space.folder.mkdir(parents=True, exist_ok=True)
     try:
         with locked(space.folder):
@@ -75,7 +75,7 @@ def workspace(wanted: Path | None) -> Iterator["Workspace"]:
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.unfinished = folder, folder / layout.UNFINISHED
+        self.folder, self.unfinished = folder, folder / run_layout.UNFINISHED
 
     @property
     def resumable(self) -> bool:
@@ -86,7 +86,7 @@ class Workspace:
         started = self._started()
         if started == request:
             return True
-        if not overwrite and (self.folder / layout.MANIFEST).exists():
+        if not overwrite and (self.folder / run_layout.MANIFEST).exists():
             self._refuse_changes("a run", RunFolder(self.folder).manifest.get("request"), request)
             return False
         if not overwrite and self.resumable:

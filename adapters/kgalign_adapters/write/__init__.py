@@ -36,7 +36,7 @@ def write_links(
 ) -> list[str]:
     """Write the whole file, or leave it as it was. Returns what the user should be told, one sentence each.
 
-    A target that a user chose goes through `ways_out.write_alignment`, which protects the run and its inputs.
+    A target that a user chose goes through `results.write_alignment`, which protects the run and its inputs.
 
     Args:
         target: A file with an extension in `FORMATS`, or `-` for N-Triples on standard output.

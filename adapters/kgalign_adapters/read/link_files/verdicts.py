@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kgalign_adapters.iris import expand
-from kgalign_adapters.meaning import vocabulary
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read import vocabulary
 from kgalign_adapters.read.faults import refusal
 
 

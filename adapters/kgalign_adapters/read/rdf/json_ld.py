@@ -6,10 +6,10 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
 
-from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
-from kgalign_adapters.meaning.vocabulary import SCHEMA_ADDRESSES, SCHEMA_REFERENCES
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.faults import TOO_DEEP, TOO_LONG, refusal
+from kgalign_adapters.read.limits import MAX_NESTING, MAX_TERM_LENGTH
+from kgalign_adapters.read.vocabulary import SCHEMA_ADDRESSES, SCHEMA_REFERENCES
 
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
 _MEDIA = "additionalType contentUrl image license logo mainEntityOfPage sameAs thumbnailUrl url"

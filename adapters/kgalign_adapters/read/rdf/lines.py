@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from kgalign_adapters.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.faults import TOO_DEEP, TOO_LONG, cause_of, refusal
+from kgalign_adapters.read.limits import MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.read.rdf.collector import Document
 from kgalign_adapters.read.streams import blocks
 

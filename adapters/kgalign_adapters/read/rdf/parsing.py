@@ -10,9 +10,9 @@ import pyoxigraph as ox
 
 from kgalign.errors import InputError
 from kgalign.progress import Progress, silent
-from kgalign_adapters.limits import MAX_TERM_LENGTH
 from kgalign_adapters.read.faults import TOO_LONG, cause_of, refusal
 from kgalign_adapters.read.formats import syntax_of
+from kgalign_adapters.read.limits import MAX_TERM_LENGTH
 from kgalign_adapters.read.rdf.collector import Collector
 from kgalign_adapters.read.rdf.json_ld import self_contained
 from kgalign_adapters.read.rdf.lines import BadLine, LineReader, are_damaged_triples

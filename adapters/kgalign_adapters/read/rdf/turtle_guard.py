@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from kgalign_adapters.limits import MAX_NESTING
 from kgalign_adapters.read.faults import TOO_DEEP, refusal
+from kgalign_adapters.read.limits import MAX_NESTING
 from kgalign_adapters.read.streams import blocks, opened
 
 # Triple terms nest only as objects, so they all close together.

@@ -6,9 +6,9 @@ from io import BufferedIOBase, TextIOWrapper
 from pathlib import Path
 from xml.parsers import expat
 
-from kgalign_adapters.limits import MAX_ENTITY_LENGTH, MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.read.faults import TOO_DEEP, TOO_LONG, refusal
 from kgalign_adapters.read.formats import UTF16_MARKS
+from kgalign_adapters.read.limits import MAX_ENTITY_LENGTH, MAX_NESTING, MAX_TERM_LENGTH
 from kgalign_adapters.read.streams import opened
 
 _CUT_SHORT = (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN)

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from kgalign.errors import InputError
-from kgalign_adapters.meaning import roles, vocabulary
-from kgalign_adapters.meaning.choices import Role
+from kgalign_adapters.read import vocabulary
+from kgalign_adapters.read.choices import Role
+from kgalign_adapters.read.meaning import roles
 from kgalign_adapters.read.tables import headings
 from kgalign_adapters.read.tables.identity import IRI, is_only_an_id, named_columns
 from kgalign_adapters.read.tables.values import Texts

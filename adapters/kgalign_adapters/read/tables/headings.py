@@ -5,7 +5,7 @@ import string
 import unicodedata
 
 from kgalign_adapters.iris import PREFIXES, expand, is_valid, valid_iri
-from kgalign_adapters.meaning.vocabulary import local_name
+from kgalign_adapters.read.vocabulary import local_name
 
 ID = re.compile(r"id|iri|uri")
 IRI_HOLDER = re.compile(r"item|entity|subject|resource|s")

@@ -11,7 +11,7 @@ import pandas as pd
 from kgalign.errors import InputError
 from kgalign.graph import Ints
 from kgalign_adapters.iris import PREFIXES, expand, record_iri
-from kgalign_adapters.meaning.choices import Choices, Role
+from kgalign_adapters.read.choices import Choices, Role
 from kgalign_adapters.read.rdf.collector import Collector
 from kgalign_adapters.read.rdf.literals import new_literal
 from kgalign_adapters.read.rdf.statements import Term

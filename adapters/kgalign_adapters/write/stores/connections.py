@@ -12,9 +12,9 @@ import pyoxigraph as ox
 from kgalign.errors import InputError
 from kgalign_adapters.iris import iri_term
 from kgalign_adapters.messages import excerpt
-from kgalign_adapters.sparql.client import Endpoint, is_endpoint
-from kgalign_adapters.sparql.paging import pages
-from kgalign_adapters.sparql.stores import query_url_for
+from kgalign_adapters.read.sparql.client import Endpoint, is_endpoint
+from kgalign_adapters.read.sparql.paging import pages
+from kgalign_adapters.read.sparql.stores import query_url_for
 
 _BOOKKEEPING = re.compile(r"LOCK|LOG(\.old\.\d+)?|IDENTITY|CURRENT|(MANIFEST|OPTIONS)-\d+|(OPTIONS-)?\d+\.dbtmp")
 

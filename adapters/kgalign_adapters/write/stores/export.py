@@ -11,9 +11,9 @@ from kgalign.alignment import Link
 from kgalign.errors import InputError
 from kgalign.progress import Progress, silent
 from kgalign_adapters.messages import excerpt
+from kgalign_adapters.read.ledger import RECORDS, WROTE, Triple, entry_for, ledger_of, link_in
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
 from kgalign_adapters.write.stores.connections import Connection, Target, connect
-from kgalign_adapters.write.stores.ledger import RECORDS, WROTE, Triple, entry_for, ledger_of, link_in
 
 BATCH = 500
 """Triples in a request. Virtuoso fails on a few thousand."""

@@ -1,0 +1,1 @@
+"""The data sets of entity-alignment research, as they are published."""

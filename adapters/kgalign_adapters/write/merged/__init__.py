@@ -1,0 +1,1 @@
+"""One graph out of all the inputs of a run."""

@@ -52,15 +52,17 @@ def encode_names() -> None:
 def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) -> None:
     """`folder` is named for the weights that are trained: between or within."""
     (folder / str(generation)).mkdir(parents=True, exist_ok=True)
-    families = FAMILIES[folder.name].items()
-    jobs = [(name, number) for name, family in families for number in range(family.jobs // (1 if generation else 3))]
+    families, fewer = FAMILIES[folder.name].items(), 3 if generation == 0 and folder.name == "between" else 1
+    jobs = [(name, number) for name, family in families for number in range(family.jobs // fewer)]
     list(pool.map(partial(record, folder, folder.name == "within", generation), *zip(*jobs, strict=True), chunksize=2))
 
 
 def records(folder: Path, generation: int, without: str) -> Choices:
-    parts, first = [], max(generation + 1 - REMEMBERED, min(generation, 1))
+    parts, remembered = [], range(max(generation + 1 - REMEMBERED, min(generation, 1)), generation + 1)
+    if folder.name == "within":  # the first scorer fuses whole graphs, and its records would make the next ones timid
+        remembered = sorted({0, generation})
     for name, family in FAMILIES[folder.name].items():
-        paths = [path for each in range(first, generation + 1) for path in sorted(folder.glob(f"{each}/{name}.*"))]
+        paths = [path for each in remembered for path in sorted(folder.glob(f"{each}/{name}.*"))]
         if name.removesuffix(" in lists") != without:
             choices = Choices.joined(Choices(**load_file(path)) for path in paths)
             parts.append(choices._replace(weights=choices.weights / _paired(choices).clamp(min=1) * family.weight))

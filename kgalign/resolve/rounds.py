@@ -133,12 +133,12 @@ class Rounds:
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
         shipped, correction = state.scorer.scores(inputs)
         if adapt and len(pairs) and (examples is None or len(examples.pairs)):
-            scores = shipped + state.scorer.trust * correction
-            confidence, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
             if examples:
+                scores = shipped + state.scorer.trust * correction
+                _, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
                 choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
             else:
-                choices = self._verdicts(state, inputs, confidence, prior)
+                choices = self._verdicts(state, inputs, shipped + prior, prior)
             state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
             _, correction = state.scorer.scores(inputs)
         scores = shipped + prior + state.scorer.trust * correction
@@ -243,9 +243,13 @@ class Rounds:
         pairs, hidden = np.concatenate([checks, drawn]), self._hidden(state, drawn)
         return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
 
-    def _verdicts(self, state: State, inputs: Inputs, confidence: Doubles, prior: Doubles) -> Choices:
-        """Pairs within one graph to learn from. Where a pair's clusters overrule it, they are taken to be right."""
+    def _verdicts(self, state: State, inputs: Inputs, unadapted: Doubles, prior: Doubles) -> Choices:
+        """Pairs within one graph to learn from. Where a pair's clusters overrule it, they are taken to be right.
+
+        The correction has no say in them: no rival holds it back, so it would drift further in every round.
+        """
         pairs = inputs.pairs
+        confidence = self.constraint.assign(pairs, state.given.favour(pairs, unadapted)).confidence
         labels = cluster(pairs.shape[0], pairs.table, confidence, Rules(state.given.trusted), 0.5).labels
         together = labels[pairs.left] == labels[pairs.right]
         right = self.random.random(len(pairs)) < np.where(together == (confidence > 0.5), confidence, together)

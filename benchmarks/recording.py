@@ -21,7 +21,7 @@ from kgalign.progress import silent
 from kgalign.resolve.collective import match_collectively
 from kgalign.resolve.problem import Problem
 from kgalign.resolve.rounds import Rounds, Scored, State
-from kgalign.scoring.choices import Choices
+from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES, INPUTS
 from kgalign.scoring.scorer import Scorer
@@ -84,7 +84,7 @@ def _rough_scorer() -> Scorer:
     return scorer
 
 
-def _choices(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> Choices:
+def _choices(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> ChoiceSets:
     """The entities that the run got wrong are drawn most often, and weigh less to make up for that."""
     inputs, pairs = scored.inputs, scored.inputs.pairs
     open_nodes = [own & nodes for own, nodes in zip(judged, problem.outside(state.given.fixed), strict=True)]
@@ -101,14 +101,14 @@ def _choices(problem: Problem, state: State, scored: Scored, gold, judged, rando
         best = own[best_per_group(nodes[own], np.where(right, np.inf, scored.scores + free)[own], OPTIONS)]
         offsets, weights = (prior + free)[best].astype(np.float32), (1 / chances[drawn]).astype(np.float32)
         rest = offsets, np.searchsorted(choosers[drawn], nodes[best]), right[best], weights
-        parts.append(Choices(_shown(inputs, best, random), *map(torch.from_numpy, rest)))
-    choices = Choices.joined(parts)
+        parts.append(ChoiceSets(_shown(inputs, best, random), *map(torch.from_numpy, rest)))
+    choices = ChoiceSets.joined(parts)
     # A large job counts for more than a small one, but far less than in proportion.
     size = len(gold) + 5 + sum(map(np.sum, open_nodes)) / 30
     return choices._replace(weights=choices.weights / size**0.75)
 
 
-def _verdicts(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> Choices:
+def _verdicts(problem: Problem, state: State, scored: Scored, gold, judged, random: np.random.Generator) -> ChoiceSets:
     """`_choices` for the pairs within one graph."""
     pairs = scored.inputs.pairs
     right, known = pairs.among(gold), judged[0][pairs.left] | judged[1][pairs.right]
@@ -116,7 +116,7 @@ def _verdicts(problem: Problem, state: State, scored: Scored, gold, judged, rand
     chances = np.minimum(VERDICTS * stakes / max(stakes.sum(), 1e-9), 1)
     drawn = np.flatnonzero(random.random(len(pairs)) < chances)
     weights = 1 / chances[drawn] / (right.sum() + 5 + judged[0].sum() / 30) ** 0.75
-    return Choices.of_pairs(
+    return ChoiceSets.of_pairs(
         _shown(scored.inputs, drawn, random), state.overlap.prior(pairs)[drawn], right[drawn], weights
     )
 

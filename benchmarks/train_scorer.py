@@ -24,7 +24,7 @@ from safetensors.torch import load_file
 from kgalign import Settings
 from kgalign.features.names import name_vectors
 from kgalign.progress import silent
-from kgalign.scoring.choices import Choices
+from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
@@ -57,21 +57,21 @@ def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) 
     list(pool.map(partial(record, folder, folder.name == "within", generation), *zip(*jobs, strict=True), chunksize=2))
 
 
-def records(folder: Path, generation: int, without: str) -> Choices:
+def records(folder: Path, generation: int, without: str) -> ChoiceSets:
     parts, remembered = [], range(max(generation + 1 - REMEMBERED, min(generation, 1)), generation + 1)
     if folder.name == "within":  # the first scorer fuses whole graphs, and its records would make the next ones timid
         remembered = sorted({0, generation})
     for name, family in FAMILIES[folder.name].items():
         paths = [path for each in remembered for path in sorted(folder.glob(f"{each}/{name}.*"))]
         if name.removesuffix(" in lists") != without:
-            choices = Choices.joined(Choices(**load_file(path)) for path in paths)
+            choices = ChoiceSets.joined(ChoiceSets(**load_file(path)) for path in paths)
             parts.append(choices._replace(weights=choices.weights / _paired(choices).clamp(min=1) * family.weight))
-    choices = Choices.joined(parts)
+    choices = ChoiceSets.joined(parts)
     choices.inputs[:, LEFT_TO_THE_RUN] = 0
     return choices._replace(weights=choices.weights / _paired(choices) / 2)
 
 
-def _paired(choices: Choices) -> torch.Tensor:
+def _paired(choices: ChoiceSets) -> torch.Tensor:
     return choices.weights[choices.chooser[choices.right].unique()].sum()
 
 
@@ -111,11 +111,11 @@ def _untrained(typical_match: torch.Tensor) -> Scorer:
     return scorer
 
 
-def _some_choosers(choices: Choices, chances: torch.Tensor) -> Choices:
+def _some_choosers(choices: ChoiceSets, chances: torch.Tensor) -> ChoiceSets:
     kept = torch.rand(len(chances)) < chances
     rows = kept[choices.chooser].nonzero()[:, 0]
     chooser, weights = (kept.cumsum(0) - 1)[choices.chooser[rows]], (choices.weights / chances)[kept]
-    return Choices(choices.inputs[rows].float(), choices.offsets[rows], chooser, choices.right[rows], weights)
+    return ChoiceSets(choices.inputs[rows].float(), choices.offsets[rows], chooser, choices.right[rows], weights)
 
 
 def train_all(folder: Path, pool: ProcessPoolExecutor) -> None:

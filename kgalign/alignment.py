@@ -14,6 +14,7 @@ from kgalign.numerics.rows import among, join, pair_codes
 from kgalign.settings import Settings
 
 _ROWS_SHOWN = 20
+"""About a screenful, in a notebook."""
 
 
 class Link(NamedTuple):

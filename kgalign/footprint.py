@@ -16,7 +16,9 @@ from kgalign.settings import Settings
 
 _GIGABYTE = 2**30
 _LIBRARIES = 0.8 * _GIGABYTE
+"""What a run takes before it has read anything."""
 _PER_NODE, _PER_EDGE, _PER_VALUE, _PER_CHARACTER = 2500, 450, 300, 20
+"""Bytes at a run's peak, fitted to the runs of benchmarks/scale.py."""
 _LONGEST_TEXT = 500
 """Only the first words of a text are evidence."""
 _ENCODER_WIDTHS = {"name": 768, "image": 576}

@@ -15,6 +15,7 @@ from kgalign.numerics.rows import among, distinct_rows
 IriPair = tuple[str, str]
 Pair = tuple[int, int]
 _UNSOUND_SHARE, _UNSOUND_COUNT = 0.03, 10
+"""If both this share and this number of the user's seeds are doubted, the list itself is unsound."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from kgalign.footprint import check_room
 from kgalign.graph import Graph
 from kgalign.known import IriPair, Known, resolve, with_earlier
 from kgalign.known_within import known_within
-from kgalign.numerics.devices import borrowed, choose_device
+from kgalign.numerics.devices import choose_device, running_on
 from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.preparation import prepare
 from kgalign.progress import Progress, silent
@@ -97,7 +97,7 @@ def _run(
 ) -> Alignment:
     device = choose_device(settings.device)
     check_room(graphs, settings, device)
-    with borrowed(device):
+    with running_on(device):
         start = time.perf_counter()
         checkpoints, spread = checkpoints or NoCheckpoints(), spread or on_threads
         problem = prepare(graphs, known, settings, progress, checkpoints, spread, within=within)
@@ -123,7 +123,7 @@ def _run(
         doubted=outcome.doubted,
         duplicates=problem.duplicates,
         modalities=model.modalities if model else (),
-        embeddings=learner.surrender(),
+        embeddings=learner.take_embeddings(),
         modality_weights=learner.weights.cpu().numpy(),
         weights={name: weight.cpu().numpy() for name, weight in model.state_dict().items()} if model else {},
         correspondences=outcome.correspondences,

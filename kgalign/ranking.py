@@ -13,6 +13,7 @@ from kgalign.numerics.neighbours import block_rows, nearest
 from kgalign.numerics.rows import join
 
 MOST_COMPARISONS = 5 * 10**9
+"""Ranking each entity against all others grows with their square, and must stop somewhere."""
 
 
 class Ranking:

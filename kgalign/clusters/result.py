@@ -19,6 +19,7 @@ from kgalign.resolve.clustering import Clusters, Rules, cluster
 from kgalign.settings import Settings
 
 _CLUSTERS_SHOWN = 10
+"""About a screenful, in a notebook."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -35,6 +35,7 @@ _MONTHS = (
 )
 _MONTH_NUMBERS = {name: number for number, names in enumerate(_MONTHS, 1) for name in names.split()}
 _MOSTLY = 0.8
+"""Four digits are read as a year only if this share of the predicate's values look like dates."""
 
 
 class DateStyle(NamedTuple):

@@ -16,6 +16,7 @@ _DOI = re.compile(r"(?:^|/)(10\.\d{4,9}/.+)")
 _SERIAL = re.compile(r"(\D{0,40})(\d{1,12})(?:\.0)?", re.ASCII)
 _CHUNK = re.compile(r"[^\s,;:()\[\]|]*\d[^\s,;:()\[\]|]*")
 _SHORTEST_CODE = 4
+"""Shorter runs of letters and digits recur by chance."""
 
 
 def squashed(text: str) -> str:

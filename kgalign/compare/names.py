@@ -13,6 +13,7 @@ from kgalign.graph import Floats, Ints
 from kgalign.numerics.pairs import crossed
 
 _MOST_WORDS = 24
+"""Each word meets each word of the other name, so a very long one is cut."""
 _PLURAL, _ABBREVIATION, _INITIAL = 0.95, 0.75, 0.6
 """What each way of writing a word is worth, where the word itself is 1."""
 _TYPO = 0.7

@@ -14,6 +14,7 @@ from kgalign.graph import Literal
 
 COMPARISONS: tuple[Comparison, ...] = (PHRASE, QUANTITY, DATE, POINT, IDENTIFIER)
 _SAMPLE = 1000
+"""This many values show what kind a predicate holds."""
 _MEASURES = ("#decimal", "#double", "#float")
 
 

@@ -14,10 +14,13 @@ from kgalign.numerics.kernels import Layers, sampled_product
 from kgalign.numerics.pairs import Pairs
 
 SURE = 0.9
+"""A pair this likely is a sure link: it is counted, taught to MEAformer, and takes its nodes out of the search."""
 MATCHED = 0.3
 """Correspondences are learned from the pairs that are likelier than this."""
 _HALF_MATURE = 30
+"""The number of links at which `maturity` is a half."""
 _LEAST_DRAWN = 0.07
+"""A less likely pair is never drawn as an example."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,12 +28,15 @@ from kgalign.numerics.rows import distinct_rows, first_per_node, join
 _VALUES = 4
 """How many of a node's values in one field are compared."""
 _LIKELY_PAIRS, _RANDOM_PAIRS = 1000, 2000
+"""Samples of these sizes give m and u to within a few per cent."""
 _MOST_CORRESPONDENCES = 16
+"""Each pair of fields is compared for every candidate, and the weakest add little."""
 _LEAST_SHARING, _LEAST_SHARE = 3, 0.25
 """Fields are tried as a pair if this many likely pairs, and this share of those that have both, share a key in them."""
 _LEAST_GAIN = 0.1
 """The mean weight that a true pair must get from two fields, for them to correspond."""
 _PRIOR_PAIRS, _PRIOR_AGREEMENT = 2, 0.8
+"""Until there are links, m is as if this many pairs had been seen, and this share of them agreed."""
 _LONG_TEXT = 150
 """Fields with more letters on average are left to the comparison of whole records."""
 

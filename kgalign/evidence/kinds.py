@@ -20,6 +20,7 @@ from kgalign.numerics.rows import first_rows
 _LEAST_MEMBERS = 5
 """Nothing can be learned about a smaller class, so its members go by another of their classes if they have one."""
 _PRIOR_PAIRS = 1.0
+"""Imagined for each two kinds, so that one link does not show that they go together."""
 
 
 def kinds_of(graph: Graph) -> Ints:

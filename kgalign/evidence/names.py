@@ -22,6 +22,7 @@ from kgalign.numerics.rows import first_rows, join, places_in_runs
 _ALWAYS_COMPARED = 3
 """A node's first labels meet those of every candidate. The others meet only labels that the search finds for them."""
 _LONGEST = 250
+"""Letters. A longer label is a description, and its start will do."""
 _UNALIKE = 0.05
 """Below this trigram cosine, two names have no word in common that is worth looking for."""
 _GIVEN = re.compile(r"(first|given|fore|christian)[ _-]?names?|first|given|vorname|pr[eé]nom|nombre")

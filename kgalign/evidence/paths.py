@@ -10,8 +10,10 @@ from kgalign.numerics.rows import join
 Path = tuple[str, ...]
 """Predicates, with `^` before one that is followed backwards."""
 LIFTED_HOPS = 2
+"""How far an entity takes on the values of its parts, as a work does those of its creation's date."""
 NAME_IN_IRI = "(name in IRI)"
 _MAX_OWNERS = 8
+"""A node that more entities point to is a thing of its own, not a part of them."""
 
 
 def predicate_of(graph: Graph, predicate: int) -> str:

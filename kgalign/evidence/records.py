@@ -24,6 +24,7 @@ _LETTERS = 400
 _CODES = 6
 """How many of a record's model numbers are looked for in the other."""
 _SHORTEST_IDENTIFIER = 6
+"""Unrelated sources share shorter ones by chance."""
 
 
 class Texts:

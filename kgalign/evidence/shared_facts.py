@@ -25,10 +25,15 @@ from kgalign.numerics.kernels import Indices, Layers, positions, sampled_product
 from kgalign.numerics.pairs import Pairs, Shortlists
 
 PROPOSALS = 16
+"""Candidates for each node. Shared facts rank coarsely, so there are more than a view proposes."""
 _MAX_PROPOSING_PAIRS = 2500
+"""A fact that makes more pairs, such as a country, costs much and singles out nothing."""
 _MIN_PROPOSING_RATE = 0.002
+"""Nor does one whose pairs are matches less often than this."""
 _KEY_AGREEMENT = 0.85
+"""Predicates that agree on this share of the links count as keys."""
 _NEGLIGIBLE_STRENGTH = 0.002
+"""Weaker correspondences are dropped, which keeps the products sparse."""
 
 
 class SharedFacts:

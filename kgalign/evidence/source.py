@@ -13,6 +13,7 @@ from kgalign.numerics.pairs import Pairs, Shortlists
 Described = Mapping[str, NDArray[Any]]
 """A value for each pair, by the feature's id in `scoring.schema`. A feature that is left out is 0."""
 _BLOCK = 100_000
+"""Pairs that are compared at a time, which bounds the memory of a comparison."""
 
 
 class Evidence(Protocol):

@@ -1,7 +1,7 @@
 """Views for vectors that the two graphs do not share, through a linear map learned from the matched pairs.
 
 Each side is whitened on its own. The map is then the sum of x y^T over the matched pairs (x, y). A node's own pair is
-taken out of its translation, so a match never vouches for itself.
+taken out of its translation, so a match is never evidence for itself.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,7 +22,9 @@ from kgalign.numerics.pairs import Pairs, Shortlists
 from kgalign.numerics.spreading import Spread
 
 WIDTH = 128
+"""The directions that are kept. A regression on more would need more links than most runs have."""
 _BAG_COLUMNS = 600
+"""Only the commonest keys recur often enough for a translation to be learned."""
 
 
 @dataclass(frozen=True)

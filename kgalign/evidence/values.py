@@ -22,6 +22,7 @@ TYPE, SAME_AS, NEIGHBOUR_NAME = "(type)", "(same as)", "(name)"
 _FLATTER = 0.25
 """A graph with this few edges for each of the other's, like a table, states as text what the other links to."""
 _NEIGHBOURS_NAMED = 8
+"""A node takes on the names of this many neighbours, so that a hub does not get thousands."""
 
 
 class Column(NamedTuple):

@@ -21,6 +21,7 @@ from kgalign.numerics.pairs import Pairs, Shortlists
 from kgalign.numerics.spreading import Spread
 
 PROPOSALS = 8
+"""Candidates for each node. Several views propose, so each needs few."""
 _MAX_PROPOSING_USES = 800
 """A word or gram that more nodes have finds no candidates, which keeps the search linear."""
 

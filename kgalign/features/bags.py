@@ -11,6 +11,7 @@ from kgalign.graph import Floats, Graph, Ints, Mask
 from kgalign.numerics.rows import first_per_node
 
 _UNSEEN_ROWS = 50
+"""Imagined rows without any key, so that in a tiny graph a key that two nodes share is still rare."""
 
 
 def counts(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], weights: ArrayLike = 1) -> csr_array:

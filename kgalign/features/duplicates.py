@@ -15,6 +15,7 @@ from kgalign.settings import Settings
 
 Hashes = NDArray[np.uint64]
 _DEPTH = 3
+"""How many edges deep two records must be the same."""
 
 
 def find_duplicates(graph: Graph, fixed: Ints, settings: Settings) -> Ints:

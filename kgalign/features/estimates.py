@@ -20,7 +20,9 @@ from kgalign.numerics import storage
 EXAMPLES = 2000
 """The regression needs this many encoded texts."""
 _MOST_EXAMPLES = 20_000
+"""More would only make it slower."""
 _RIDGE = 0.3
+"""The penalty, for inputs of unit length. There are hardly more examples than dimensions."""
 _WORTH_ESTIMATING = 0.2
 """A smaller share of the texts is encoded with the rest."""
 

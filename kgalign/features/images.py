@@ -26,13 +26,18 @@ from kgalign.settings import Settings
 T = TypeVar("T")
 
 IMAGES_PER_NODE = 3
+"""Each further picture costs as much as the first, and adds less."""
 PLACEHOLDER_USES = 6
 """A picture that this many entities of one graph share says nothing about any of them."""
 
 _BATCH = 16
+"""Pictures that a CPU encodes at a time."""
 _LOOKED_UP = 64
+"""Pictures that are looked up in the cache at a time."""
 _BYTES_PER_PIXEL = 512
+"""What encoding takes of a card's memory, as an estimate."""
 _THUMBNAIL = 8
+"""The side, in pixels, of the thumbnail that stands for a picture's colours."""
 _THUMBNAIL_WIDTH = 3 * _THUMBNAIL**2
 
 

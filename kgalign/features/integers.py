@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 _ZERO = 128
+"""The unsigned byte that stands for 0."""
 _WEIGHT_STEPS = 63
 """Seven bits: without VNNI, a processor adds each two products in 16 bits, and eight would overflow."""
 

@@ -23,6 +23,7 @@ from kgalign.settings import Encoded, Settings
 
 MODALITIES = ("graph", "relation", "attribute", "image", "name", "characters")
 _SAMPLE = 10_000
+"""This many vectors show their mean and deviation."""
 
 Encode = Callable[[Sequence[Mask] | None], None]
 """Adds a model's vectors to the modalities: those of each graph's wanted nodes, or of all."""

@@ -35,10 +35,15 @@ if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
 NAMES_PER_NODE = 2
+"""Encoding is most of a first run's time. Further labels are compared by their spelling alone."""
 _BATCH = 64
+"""Names that a CPU encodes at a time."""
 _MAX_TOKENS = 48
+"""A longer name is cut, or a few would cost as much as all the others."""
 _BYTES_PER_NAME = 2**21
+"""What encoding takes of a card's memory, as an estimate."""
 _FAITHFUL = 0.99
+"""The least cosine of a vector that is worked out in integers with the exact one."""
 _E5 = re.compile(r"(?<![a-z0-9])e5[-_](small|base|large)(?!-instruct)", re.IGNORECASE)
 """These models were trained with a prefix, which their files do not state."""
 _PROBES = ("Lake Victoria", "Symphony No. 9 in D minor", "Gabriel García Márquez", "東京大学", "Волга", "1984")

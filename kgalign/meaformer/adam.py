@@ -26,7 +26,7 @@ class Adam:
     def step(self, rate: float, *, clip_norm: float | None = None) -> None:
         """Apply the gradients, and clear them."""
         updates: list[list[Tensor]] = []
-        borrowed: list[tuple[Tensor, Tensor, Tensor]] = []
+        updated: list[tuple[Tensor, Tensor, Tensor]] = []
         for weight, state in zip(self.parameters, self.state, strict=True):
             gradient, weight.grad = weight.grad, None
             if gradient is None:
@@ -36,7 +36,7 @@ class Adam:
                 gradient = gradient.coalesce()
                 rows, gradient, whole = gradient.indices()[0], gradient.values(), own
                 own = [table.index_select(0, rows) for table in whole]
-                borrowed += zip(whole, [rows] * len(own), own, strict=True)
+                updated += zip(whole, [rows] * len(own), own, strict=True)
             updates.append([*own, gradient, state["step"]])
         weights, means, squares, gradients, steps = map(list, zip(*updates, strict=True))
         excess = None if clip_norm is None else (nn.utils.get_total_norm(gradients) / clip_norm).clamp(min=1)
@@ -58,5 +58,5 @@ class Adam:
             eps=1e-8,
             maximize=False,
         )
-        for table, rows, values in borrowed:
+        for table, rows, values in updated:
             table.index_copy_(0, rows, values)

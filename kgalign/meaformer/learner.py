@@ -11,7 +11,7 @@ from kgalign.checkpoints import Checkpoints
 from kgalign.features.modalities import Modalities
 from kgalign.graph import Floats, Ints, Mask
 from kgalign.meaformer.model import MEAformer
-from kgalign.meaformer.training import Lesson, train
+from kgalign.meaformer.training import TrainingData, train
 from kgalign.numerics import storage
 from kgalign.numerics.devices import device_notes, seed_torch
 from kgalign.progress import Progress
@@ -19,7 +19,7 @@ from kgalign.settings import Settings
 
 
 class Learner:
-    """`directions` (unit embeddings) and `weights` cover both graphs, and have no columns before the first lesson."""
+    """`directions` (unit embeddings) and `weights` cover both graphs, and have no columns before any training."""
 
     def __init__(
         self,
@@ -54,25 +54,25 @@ class Learner:
             offsets = np.array([0, self.offset])
             tables = (pairs + offsets, held_out + offsets, *self.sides)
             learned, unseen, lefts, rights = (torch.from_numpy(table).to(self.model.device) for table in tables)
-            lesson = Lesson(learned, unseen, lefts, rights, math.ceil(share * self.settings.epochs), min_steps)
+            data = TrainingData(learned, unseen, lefts, rights, math.ceil(share * self.settings.epochs), min_steps)
             self.notes += train(
-                self.model, lesson, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
+                self.model, data, self.settings, stage=stage, progress=self.progress, checkpoints=self.checkpoints
             )
             embedding, self.weights = self.model.embed()
             self.lengths = embedding.norm(dim=1, keepdim=True).clamp(min=1e-12)
             self.directions = embedding.div_(self.lengths)
             for weight in self.model.parameters():
-                weight.data = storage.parked(weight.data)
+                weight.data = storage.paged_out(weight.data)
             self.seconds += time.perf_counter() - start
         return self.directions[: self.offset], self.directions[self.offset :]
 
     def _untrained(self) -> MEAformer | None:
-        """Made for the first lesson, when it is known which modalities were encoded."""
+        """Made only when it is first taught, as it is then known which modalities were encoded."""
         inputs = self.modalities.inputs(np.random.default_rng(self.settings.random_seed))
         seed_torch(self.device, self.settings.random_seed)
         return MEAformer(inputs, self.settings).to(self.device) if inputs else None
 
-    def surrender(self) -> Floats:
+    def take_embeddings(self) -> Floats:
         """The embeddings at their own length. They take the place of `directions`, being too large to hold twice."""
         embeddings: Floats = self.directions.mul_(self.lengths).cpu().numpy()
         return embeddings

@@ -17,6 +17,7 @@ from torch.nn import functional
 from kgalign.numerics.devices import batch_size
 
 TILE = 1024
+"""Rows of the similarity matrix that are held at a time."""
 
 
 def contrastive_loss(vectors: Tensor, pairs: int, temperature: float) -> Tensor:

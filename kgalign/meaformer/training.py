@@ -19,10 +19,11 @@ from kgalign.progress import Progress, silent
 from kgalign.settings import Settings
 
 _ITERATIVE_RATE = 0.2
+"""The share of the learning rate that the iterative stage has, as in the published method."""
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     """The (n, 2) pairs to learn, those held out to tell when to stop, each side's entities, and for how long."""
 
     pairs: Tensor
@@ -34,15 +35,21 @@ class Lesson:
 
 
 def train(
-    model: MEAformer, lesson: Lesson, settings: Settings, *, stage: str, progress: Progress, checkpoints: Checkpoints
+    model: MEAformer,
+    data: TrainingData,
+    settings: Settings,
+    *,
+    stage: str,
+    progress: Progress,
+    checkpoints: Checkpoints,
 ) -> Iterator[str]:
     """Train in place, and tell how each phase ended. Iterative training waits until no pairs are held out."""
-    yield Phase(model, lesson, settings, settings.learning_rate).run(stage, progress, checkpoints)
-    if settings.iterative and not len(lesson.held_out):
-        lefts, rights = (side[~torch.isin(side, lesson.pairs)] for side in (lesson.lefts, lesson.rights))
+    yield Phase(model, data, settings, settings.learning_rate).run(stage, progress, checkpoints)
+    if settings.iterative and not len(data.held_out):
+        lefts, rights = (side[~torch.isin(side, data.pairs)] for side in (data.lefts, data.rights))
         probation = Probation(lefts, rights, settings.probation)
         rate = settings.learning_rate * _ITERATIVE_RATE
-        phase = Phase(model, replace(lesson, epochs=settings.epochs), settings, rate, probation)
+        phase = Phase(model, replace(data, epochs=settings.epochs), settings, rate, probation)
         yield phase.run(f"{stage} iteratively", progress, checkpoints)
 
 
@@ -68,14 +75,14 @@ class Phase:
     """One warm-up and decay. With early stopping, it ends on the weights that ranked the held-out pairs best."""
 
     def __init__(
-        self, model: MEAformer, lesson: Lesson, settings: Settings, rate: float, probation: Probation | None = None
+        self, model: MEAformer, data: TrainingData, settings: Settings, rate: float, probation: Probation | None = None
     ) -> None:
-        self.model, self.lesson, self.settings, self.rate, self.probation = model, lesson, settings, rate, probation
+        self.model, self.data, self.settings, self.rate, self.probation = model, data, settings, rate, probation
         self.optimizer = Adam(model.parameters(), weight_decay=settings.weight_decay)
         self.negatives = HardNegatives(model.entities, model.device)
-        steps_per_epoch = math.ceil(len(lesson.pairs) / (settings.batch_size * settings.accumulation))
-        self.epochs = max(lesson.epochs, math.ceil(lesson.min_steps / steps_per_epoch))
-        self.stops_early = settings.patience > 0 and len(lesson.held_out) > 0
+        steps_per_epoch = math.ceil(len(data.pairs) / (settings.batch_size * settings.accumulation))
+        self.epochs = max(data.epochs, math.ceil(data.min_steps / steps_per_epoch))
+        self.stops_early = settings.patience > 0 and len(data.held_out) > 0
         self.epoch, self.best_epoch, self.best_mrr = 0, 0, 0.0
         self.best_weights: dict[str, Tensor] = {}
 
@@ -111,7 +118,7 @@ class Phase:
         self.epoch += 1
 
     def _pairs(self) -> Tensor:
-        return torch.cat([self.lesson.pairs, self.probation.pairs]) if self.probation else self.lesson.pairs
+        return torch.cat([self.data.pairs, self.probation.pairs]) if self.probation else self.data.pairs
 
     def _loss(self, batch: Tensor) -> Tensor:
         paired = batch.T.flatten()
@@ -130,10 +137,7 @@ class Phase:
             self.probation.review(embedding)
         if self.settings.replay:
             self.negatives.update(self._pairs(), torch.arange(len(embedding), device=embedding.device), embedding)
-        if (
-            self.stops_early
-            and (mrr := held_out_mrr(embedding, self.lesson.held_out, self.lesson.rights)) >= self.best_mrr
-        ):
+        if self.stops_early and (mrr := held_out_mrr(embedding, self.data.held_out, self.data.rights)) >= self.best_mrr:
             self.best_epoch, self.best_mrr = self.epoch, mrr
             self.best_weights = {name: weight.clone() for name, weight in self.model.state_dict().items()}
 

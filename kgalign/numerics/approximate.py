@@ -16,11 +16,15 @@ from kgalign.graph import Floats, Ints
 from kgalign.numerics.spreading import Spread
 
 _PROBES = 24
+"""The clusters that a query looks in, which trades time for recall."""
 _SHORTLIST = 4
 """Times the number of neighbours that is wanted."""
 _TRAINING_PER_CLUSTER = 40
+"""FAISS wants at least 39 vectors for each centroid."""
 _BLOCK = 2**14
+"""Queries at a time, which bounds the memory of their shortlists."""
 _RANKED_AT_ONCE = 16
+"""Queries whose shortlisted vectors fit a processor's cache."""
 
 
 def nearest(queries: Tensor, keys: Tensor, k: int, spread: Spread) -> tuple[Tensor, Tensor]:

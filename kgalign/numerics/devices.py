@@ -12,6 +12,7 @@ from kgalign.settings import Device
 _WORKING_SHARE = 0.25
 """The share of a card's free memory that batches may fill, over all threads."""
 _MOST_GROWTH = 64
+"""A batch on a card is at most this many times that on a CPU."""
 
 
 def choose_device(wanted: Device) -> torch.device:
@@ -66,7 +67,7 @@ def seed_torch(device: torch.device, seed: int) -> None:
 
 
 @contextmanager
-def borrowed(device: torch.device) -> Iterator[None]:
+def running_on(device: torch.device) -> Iterator[None]:
     """A run's use of a device. Afterwards, torch's precision and random state are as the caller had them."""
     if device.type != "cuda":
         with torch.random.fork_rng([]):

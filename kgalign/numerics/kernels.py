@@ -17,6 +17,7 @@ Csr = tuple[Indices, Indices, Floats]
 
 _THREADS = torch.get_num_threads()
 _ENTRIES_PER_SPAN = 10_000
+"""Less work than this is not worth a thread."""
 _SEARCH_COST = 12
 """A binary search costs about as much as scanning this many entries."""
 

@@ -15,6 +15,7 @@ from kgalign.numerics.rows import places_in_runs
 
 Doubles = NDArray[np.float64]
 _RIVALS, _FREE_RIVALS = 3, 8
+"""A node keeps its best few candidates whatever their state, and more among those that are still free."""
 
 
 @dataclass(frozen=True, eq=False)

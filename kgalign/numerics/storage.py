@@ -10,7 +10,9 @@ from kgalign.features.cache import cache_folder
 from kgalign.graph import Floats
 
 MAPPED_BYTES = 2**28
+"""A larger array is kept in a file, so that the system can page it out."""
 _BLOCK = 2**12
+"""Rows at a time, so that no temporary is as large as the array."""
 
 
 def zeros(rows: int, width: int) -> Floats:
@@ -21,7 +23,7 @@ def zeros(rows: int, width: int) -> Floats:
         return np.asarray(np.memmap(file, np.float32, "w+", shape=(rows, width)))
 
 
-def parked(tensor: torch.Tensor) -> torch.Tensor:
+def paged_out(tensor: torch.Tensor) -> torch.Tensor:
     """The same values. A large tensor waits on disk, and takes no memory until it is next used."""
     if tensor.device.type != "cpu" or not _is_for_disk(tensor.nbytes):
         return tensor

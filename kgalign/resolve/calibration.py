@@ -12,7 +12,9 @@ from kgalign.numerics.pairs import Doubles, Pairs
 _SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
 """A factor and an offset for the scores."""
 _PRICE_OF_SHARPENING = 0.002
+"""The squared error that a bolder scale must save, as a few hundred seeds are noisy."""
 _PRIOR_LINKS = 20
+"""Imagined links that bear the ceiling out, so that one wrong seed does not lower it much."""
 
 
 class Calibration(NamedTuple):

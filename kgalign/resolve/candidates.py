@@ -11,7 +11,9 @@ from kgalign.numerics.rows import among, places_in_runs
 from kgalign.resolve.problem import Outcome, Problem
 
 CANDIDATES = 10
+"""Kept for each entity: as many as a reviewer would look through."""
 _BEYOND_CLUSTER = 3
+"""Within one graph, those that are kept from outside an entity's cluster."""
 
 
 def best_candidates(problem: Problem, outcome: Outcome, shared: Ints) -> Candidates:

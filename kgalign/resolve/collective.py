@@ -24,15 +24,19 @@ _SETTLED = 0.02
 _PLATEAU = 3
 """The rounds over which that is measured after a tentative start, which grows by fits."""
 _LATE_ROUNDS = 2
+"""New evidence needs one round to move the links, and one for that to reach their neighbours."""
 _UNTAUGHT_EXAMPLES = 1000
 """MEAformer is not shown this many sure links, so that the scorer sees how well it generalises."""
 _MANY_PAIRS, _FEW_STEPS = 1000, 8
+"""MEAformer takes all its steps from this many pairs on, and never fewer than these."""
 _NEARLY_ALL = 0.9
+"""The share of a graph that must have a partner for held-out seeds to be a fair sample of it."""
 _DAMPING = 0.22
 """A scorer that learns from its own links grows too sure, both for and against."""
 _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
 _AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
+"""Links between unrelated graphs share next to no edges, and right ones most."""
 
 Observer = Callable[[State, Scored], None]
 """Sees each round: the state that it was scored in, and what it found."""

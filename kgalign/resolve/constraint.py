@@ -17,10 +17,13 @@ from kgalign.resolve.agreement import disagreeing
 _KEPT = 0.003
 """A less likely pair is a candidate in the next round only if some evidence proposes it again."""
 _SWEEPS = 20
+"""Enough for the messages to settle along a chain of rivals."""
 _MAX_SCORE = 25.0
 """Scores are squeezed below this, so that a row's sum still holds its small terms."""
 _NEGLIGIBLE = -7.0
+"""A pair with a lower score takes under a thousandth from its rivals, and sits the sweeps out."""
 _UNDERFLOW = 700.0
+"""The exponential of more would not fit a double."""
 
 
 class Assignment(NamedTuple):

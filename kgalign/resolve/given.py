@@ -14,8 +14,11 @@ ENOUGH_SEEDS = 200
 """With fewer, none can be spared."""
 
 _HELD_OUT_RANGE = (300, 1500)
+"""Fewer would be too noisy a check, and more would tell nothing new."""
 _BONUS = 20.0
+"""What a trusted link gains in log-odds: more than any rival has."""
 _REJECTED = 0.01
+"""The evidence rejects a given link that would be less likely than this without its bonus."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ _ALIKE = 0.4
 _BYSTANDERS = 300
 """So many other entities are compared too, which show what is rare in the graph."""
 _HOPS = 2
+"""As deep as the values of an entity's parts count as its own."""
 
 FindDuplicates = Callable[[Graph], Candidates]
 

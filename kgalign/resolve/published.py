@@ -17,7 +17,9 @@ from kgalign.numerics.pairs import Doubles, Pairs
 from kgalign.resolve.problem import Outcome, Problem
 
 _CANDIDATES = 10
+"""Nearest neighbours for each node, which is as far as Hits@10 looks."""
 _SEED_CANDIDATES = 50
+"""More when seeds are sought, as each one that is taken rules out its row and column."""
 _SHARE_FOR_FOUND_SEEDS = 0.12
 """Many found seeds are wrong, and the whole schedule would learn those by heart."""
 _GAIN = 20.0

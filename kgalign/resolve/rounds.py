@@ -23,7 +23,7 @@ from kgalign.resolve.given import Given
 from kgalign.resolve.overlap import Overlap
 from kgalign.resolve.problem import Problem
 from kgalign.scoring.adaptation import Adapted, Examples, choices_of
-from kgalign.scoring.choices import Choices
+from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES
 from kgalign.scoring.scorer import Scorer
@@ -35,13 +35,17 @@ _FIRST_FLOOR = 0.75
 _TENTATIVE_FLOOR = 0.68
 """The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
 ASSUMED_OVERLAP = 0.8
+"""For a tentative start. It is high, or the first pairs would never be likely enough to lead to others."""
 _EXAMPLES, _VERDICTS = 2000, 8000
+"""What the correction learns from in a round: true pairs or, within one graph, pairs of either kind."""
 _LEAST_STAKE = 0.02
 """Next to a match, the chance of a hopeless pair to be learned from."""
 HIDDEN_SHARE = 0.3
 """How often an example does without each family of evidence."""
 _OVERLAP_STEPS = 6
+"""The overlap and the probabilities depend on each other, and settle in a few turns."""
 _TELLING_NEIGHBOURS = 3
+"""A node with this many linked neighbours would have been matched by them, if it had a partner."""
 _LARGE = 20_000
 """The size beyond which the scorer has seen no graph."""
 _UNLIKE = -12.0
@@ -243,7 +247,7 @@ class Rounds:
         pairs, hidden = np.concatenate([checks, drawn]), self._hidden(state, drawn)
         return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
 
-    def _verdicts(self, state: State, inputs: Inputs, unadapted: Doubles, prior: Doubles) -> Choices:
+    def _verdicts(self, state: State, inputs: Inputs, unadapted: Doubles, prior: Doubles) -> ChoiceSets:
         """Pairs within one graph to learn from. Where a pair's clusters overrule it, they are taken to be right.
 
         The correction has no say in them: no rival holds it back, so it would drift further in every round.
@@ -258,7 +262,7 @@ class Rounds:
         drawn = np.flatnonzero(self.random.random(len(pairs)) < chances)
         weights = chances.max() / chances[drawn]
         shown = inputs.take(drawn, self._hidden(state, pairs[drawn].table))
-        return Choices.of_pairs(shown, prior[drawn], right[drawn], weights)
+        return ChoiceSets.of_pairs(shown, prior[drawn], right[drawn], weights)
 
     def _hidden(self, state: State, drawn: Ints) -> Mask:
         """A drawn pair was chosen by the evidence; hiding some of that makes the rest earn its weight."""

@@ -14,11 +14,13 @@ from kgalign.scoring.schema import FAMILIES
 from kgalign.settings import Encoded
 
 _DECIDED = 0.95
+"""A model would hardly move a link that is this likely."""
 _AT_STAKE = {"image": 0.01, "name": 0.02}
 """A model is left alone unless it could add this share of the links that were found."""
 _MUCH_DOUBT = 0.1
 """With this many expected errors for each link, names are worth reading in any language."""
 _SPELLED_ALIKE = 0.9
+"""With this trigram cosine, the meaning of two names adds nothing to their spelling."""
 _RECURRING, _SHARED = 0.2, 0.6
 """A graph has a vocabulary if this share of its words recur. Another shares it if its words come that near the rate."""
 _PICTURED_LINKS = 500

@@ -14,7 +14,7 @@ from kgalign.meaformer.adam import Adam
 from kgalign.numerics.pairs import Doubles, best_per_group
 from kgalign.numerics.rows import join
 from kgalign.numerics.spreading import on_threads
-from kgalign.scoring.choices import Choices
+from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import Scorer
@@ -22,12 +22,17 @@ from kgalign.scoring.scorer import Scorer
 HALF_TRUSTED = 150
 """With this many seeds and sure pairs, the correction counts half. A run that learns from ten learns its own errors."""
 _NEGLIGIBLE_TRUST = 0.1
+"""A correction that would count for less is not fitted."""
 _HIDDEN = 32
+"""Half as many units as the shipped scorer has, for far fewer examples."""
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
+"""Weighing the inputs anew is cheap, and bending the scorer dear."""
 _FIRST_FIT, _LATER_FIT = (80, 0.03), (40, 0.02)
 """Steps and learning rate."""
 _STEPS_PER_THINNING = 10
+"""Which options are unlikely changes slowly."""
 _OPTIONS = 12
+"""An example's further candidates are too unlikely to teach anything."""
 _SCORE_SCALE = 0.2
 """Brings the shipped score to the scale of the other inputs."""
 
@@ -101,7 +106,7 @@ class Adapted:
         shipped, correction = torch.cat(list(on_threads(of, inputs.blocks())), 1).double().cpu().numpy()
         return shipped, correction
 
-    def fitted(self, choices: Choices, columns: Ints) -> "Adapted":
+    def fitted(self, choices: ChoiceSets, columns: Ints) -> "Adapted":
         """With the correction trained on from where it is."""
         device = self.shipped.bias.device
         choices, places = choices.to(device), torch.from_numpy(columns).to(device)
@@ -111,7 +116,7 @@ class Adapted:
             shipped = self.shipped(choices.inputs, places)
         choices = choices._replace(inputs=torch.cat([choices.inputs, shipped[:, None]], 1))
 
-        def scores(some: Choices) -> Tensor:
+        def scores(some: ChoiceSets) -> Tensor:
             corrected: Tensor = some.inputs[:, -1] + correction(some.inputs[:, :-1], places, some.inputs[:, -1])
             return corrected
 
@@ -142,14 +147,14 @@ class Adapted:
         return Adapted(self.shipped, correction.to(self.shipped.bias.device), float(arrays["support"][0]))
 
 
-def choices_of(examples: Examples, inputs: Inputs, scores: Doubles, offsets: tuple[Doubles, Doubles]) -> Choices:
+def choices_of(examples: Examples, inputs: Inputs, scores: Doubles, offsets: tuple[Doubles, Doubles]) -> ChoiceSets:
     """Each end of an example chooses twice: its partner, and none once that partner is taken away.
 
     `scores` tell which options are worth showing. `offsets` are those of each pair, for a chooser on either side.
     """
     sides, count = inputs.pairs.sides, len(examples.pairs)
 
-    def of(task: tuple[int, bool]) -> Choices:
+    def of(task: tuple[int, bool]) -> ChoiceSets:
         side, alone = task
         own = np.flatnonzero(np.isin(sides[side], examples.pairs[:, side]))
         chooser, option = join(examples.pairs[:, side], sides[side][own])
@@ -159,6 +164,6 @@ def choices_of(examples: Examples, inputs: Inputs, scores: Doubles, offsets: tup
         shown = inputs.take(option, examples.hidden[chooser], (side, chooser))  # without the partner, leads change
         best = best_per_group(chooser, np.where(right, np.inf, scores[option] + offsets[side][option]), _OPTIONS)
         rest = offsets[side][option[best]].astype(np.float32), chooser[best], right[best], weights.astype(np.float32)
-        return Choices(shown[best], *map(torch.from_numpy, rest))
+        return ChoiceSets(shown[best], *map(torch.from_numpy, rest))
 
-    return Choices.joined(on_threads(of, [(side, alone) for side in (0, 1) for alone in (False, True)]))
+    return ChoiceSets.joined(on_threads(of, [(side, alone) for side in (0, 1) for alone in (False, True)]))

@@ -10,10 +10,12 @@ from kgalign.graph import Mask
 from kgalign.numerics.pairs import Doubles
 
 _ALWAYS_KEPT = 0.01
+"""An option with this probability is never thinned out."""
 _MAX_LOGIT = 60
+"""Keeps the sums of odds within a float."""
 
 
-class Choices(NamedTuple):
+class ChoiceSets(NamedTuple):
     """Every tensor but `weights` has a row for each option.
 
     Attributes:
@@ -43,8 +45,8 @@ class Choices(NamedTuple):
             count += len(part.weights)
         return cls(*map(torch.cat, zip(*numbered, strict=True)))
 
-    def to(self, device: torch.device) -> "Choices":
-        return Choices(*(part.to(device) for part in self))
+    def to(self, device: torch.device) -> "ChoiceSets":
+        return ChoiceSets(*(part.to(device) for part in self))
 
     def surprise(self, scores: Tensor) -> Tensor:
         """The weighted sum of `surprises`."""
@@ -56,13 +58,13 @@ class Choices(NamedTuple):
         alone = self._sums(self.right.float()) == 0
         return (self._sums(odds).log1p() - (self._sums(odds * self.right) + alone).log()).clamp(min=0)
 
-    def thinned(self, scores: Tensor) -> "Choices":
+    def thinned(self, scores: Tensor) -> "ChoiceSets":
         """Unlikely wrong options are most of the work and teach little, so a few stand in for the rest."""
         odds = self._odds(scores)
         chances = (odds / (1 + self._sums(odds))[self.chooser] / _ALWAYS_KEPT + self.right).clamp(max=1)
         kept = (torch.rand(len(chances)).to(chances) < chances).nonzero()[:, 0]
         inputs, offsets, chooser, right = (part[kept] for part in self[:-1])
-        return Choices(inputs, offsets - chances[kept].log(), chooser, right, self.weights)
+        return ChoiceSets(inputs, offsets - chances[kept].log(), chooser, right, self.weights)
 
     def _odds(self, scores: Tensor) -> Tensor:
         return (scores + self.offsets).clamp(-_MAX_LOGIT, _MAX_LOGIT).exp()

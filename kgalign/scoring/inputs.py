@@ -13,8 +13,11 @@ from kgalign.scoring.schema import BY_ID, FAMILIES, INPUTS, LEADS, TYPICAL
 
 _PLACES = {name: place for place, name in enumerate(INPUTS)}
 _BINS = 40
+"""Steps in which the similarities of the likely pairs are counted."""
 _PRIOR_PAIRS = 3
+"""Imagined pairs of no similarity, so that nothing is untypical of a handful."""
 _BLOCK = 10_000
+"""Pairs whose inputs fit a processor's cache."""
 
 
 class Inputs:

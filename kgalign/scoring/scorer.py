@@ -13,6 +13,7 @@ from kgalign.scoring.schema import CONTRADICTIONS, INPUTS
 
 SHIPPED = Path(__file__).with_name("scorer.safetensors")
 _HIDDEN = 64
+"""Every candidate passes through these units in every round, so they are few."""
 _WITHIN = "within."
 _VOIDED = -5.0
 """The highest score of a pair whose contradictions void all that speaks for it."""

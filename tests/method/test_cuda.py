@@ -8,13 +8,13 @@ from kgalign import InputError, Settings, align
 from kgalign.features.images import picture_vectors
 from kgalign.features.names import name_vectors
 from kgalign.numerics.dense import dot_products, times
-from kgalign.numerics.devices import batch_size, borrowed, choose_device
+from kgalign.numerics.devices import batch_size, choose_device, running_on
 from kgalign.numerics.neighbours import nearest_both_ways
 from kgalign.numerics.pairs import Pairs
 from kgalign.numerics.spreading import on_threads
 from kgalign.progress import silent
 from kgalign.scoring.adaptation import Adapted
-from kgalign.scoring.choices import Choices
+from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.scorer import Scorer
 from kgalign_adapters import load
 
@@ -64,7 +64,7 @@ def test_pictures_agree(countries, on_both):
 def test_neighbours_agree_and_precision_is_handed_back():
     left, right = torch.nn.functional.normalize(torch.randn(2, 5000, 64), dim=2)
     before = torch.backends.cuda.matmul.fp32_precision
-    with borrowed(CUDA):
+    with running_on(CUDA):
         on_card = nearest_both_ways(left.cuda(), right.cuda(), 5)
     assert torch.backends.cuda.matmul.fp32_precision == before
     for cpu, cuda in zip(nearest_both_ways(left, right, 5), on_card, strict=True):
@@ -73,13 +73,13 @@ def test_neighbours_agree_and_precision_is_handed_back():
 
 def test_scorers_agree(on_both):
     features, chooser = torch.randn(400, 3), torch.arange(100).repeat_interleave(4)
-    choices = Choices(features, torch.zeros(400), chooser, torch.arange(400) % 4 == 0, torch.ones(100))
+    choices = ChoiceSets(features, torch.zeros(400), chooser, torch.arange(400) % 4 == 0, torch.ones(100))
     features[choices.right] += 1
 
     def scores(device):
         torch.manual_seed(0)
         columns = np.arange(3)
-        with borrowed(CUDA):
+        with running_on(CUDA):
             correction = Adapted(Scorer.load().to(device)).fitted(choices, columns).correction
         inputs = features.to(device), torch.from_numpy(columns).to(device), torch.zeros(400, device=device)
         return correction(*inputs).detach().cpu()
@@ -118,7 +118,7 @@ def test_a_run_leaves_the_cards_random_numbers_alone(pair, device):
 
 def test_running_out_of_memory_is_told_plainly():
     _, total = torch.cuda.mem_get_info()
-    with pytest.raises(InputError, match="The GPU ran out of memory"), borrowed(CUDA):
+    with pytest.raises(InputError, match="The GPU ran out of memory"), running_on(CUDA):
         torch.empty(2 * total, dtype=torch.uint8, device=CUDA)
 
 

@@ -15,7 +15,7 @@ from kgalign import InputError, Settings, align
 from kgalign.features import pretrained
 from kgalign.graph import Vectors
 from kgalign.numerics import neighbours
-from kgalign.numerics.devices import borrowed, seed_torch
+from kgalign.numerics.devices import running_on, seed_torch
 
 from .test_pretrained import NAME_MODEL, names, picture
 from .worlds import found, gold, invent, quick, tell
@@ -83,7 +83,7 @@ def test_a_card_that_cannot_compute_is_passed_over_with_a_note(monkeypatch):
 def test_a_cpu_run_leaves_the_cards_settings_alone(monkeypatch):
     monkeypatch.setattr(torch.cuda, "manual_seed_all", lambda _: pytest.fail("every card was seeded"))
     before = torch.backends.cuda.matmul.fp32_precision
-    with borrowed(CPU):
+    with running_on(CPU):
         seed_torch(CPU, 1)
         assert torch.backends.cuda.matmul.fp32_precision == before
 

@@ -11,23 +11,23 @@ from kgalign.meaformer.adam import Adam
 from kgalign.meaformer.model import MEAformer
 from kgalign.meaformer.probation import Probation
 from kgalign.meaformer.replay import HardNegatives
-from kgalign.meaformer.training import Lesson, held_out_mrr, schedule, train
+from kgalign.meaformer.training import TrainingData, held_out_mrr, schedule, train
 from kgalign.progress import silent
 
 from .test_model import random_inputs
 from .worlds import gold, invent, iri, quick, tell
 
 PAIRS = torch.arange(30).view(2, 15).T
-LESSON = Lesson(PAIRS[:8], PAIRS[8:12], *PAIRS.T.contiguous(), epochs=12)
+DATA = TrainingData(PAIRS[:8], PAIRS[8:12], *PAIRS.T.contiguous(), epochs=12)
 
 
 def trained(checkpoints=None, **changes):
     torch.manual_seed(0)
     settings = Settings.of("paper", **{"width": 8, "epochs": 12, "batch_size": 4, "learning_rate": 0.01} | changes)
     model = MEAformer(random_inputs(0), settings)
-    lesson = replace(LESSON, epochs=settings.epochs, held_out=LESSON.held_out if settings.patience else PAIRS[:0])
+    data = replace(DATA, epochs=settings.epochs, held_out=DATA.held_out if settings.patience else PAIRS[:0])
     notes = list(
-        train(model, lesson, settings, stage="Test", progress=silent, checkpoints=checkpoints or NoCheckpoints())
+        train(model, data, settings, stage="Test", progress=silent, checkpoints=checkpoints or NoCheckpoints())
     )
     return model, notes
 
@@ -61,7 +61,7 @@ def test_adam_follows_torch_and_spares_rows_without_a_sparse_gradient(sparse):
 def test_early_stopping_keeps_the_best_weights():
     model, (note,) = trained(epochs=500, patience=3, check_every=1)
     assert int(note.split()[1]) < 500
-    assert f"MRR of {held_out_mrr(model.embed()[0], LESSON.held_out, LESSON.rights):.3f}" in note
+    assert f"MRR of {held_out_mrr(model.embed()[0], DATA.held_out, DATA.rights):.3f}" in note
 
 
 def test_the_paper_preset_ends_on_all_seeds():

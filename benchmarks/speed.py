@@ -11,7 +11,7 @@ from typing import NamedTuple
 import tasks
 from running import STAGES, TASKS, measure, print_header, print_row, stages
 
-from kgalign.features.cache import cache_folder
+from kgalign.cache_folder import cache_folder
 
 
 class Row(NamedTuple):

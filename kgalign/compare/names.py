@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from kgalign.compare.comparison import strings
 from kgalign.compare.edits import edit_similarity
-from kgalign.features.bags import rarity, word_bags
 from kgalign.graph import Floats, Ints
+from kgalign.numerics.matrices import rarity, word_bags
 from kgalign.numerics.pairs import crossed
 
 _MOST_WORDS = 24

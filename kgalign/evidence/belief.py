@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from kgalign.features.bags import counts, entries, identity
 from kgalign.graph import Floats, Ints
 from kgalign.numerics.kernels import Layers, sampled_product
+from kgalign.numerics.matrices import counts, entries, identity
 from kgalign.numerics.pairs import Pairs
 
 SURE = 0.9

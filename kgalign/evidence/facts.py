@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from kgalign.compare.comparison import WAYS
 from kgalign.evidence.paths import Path, lift
 from kgalign.evidence.values import Attributes, Values
-from kgalign.features.bags import counts, presence
 from kgalign.graph import Graph, Ints, Mask
+from kgalign.numerics.matrices import counts, presence
 from kgalign.numerics.rows import distinct_rows, join
 
 

@@ -23,9 +23,9 @@ from kgalign.evidence.translation import Translation, whiten_bags, whiten_vector
 from kgalign.evidence.values import Values, read_values
 from kgalign.evidence.views import DenseView, SparseView, View, by_node
 from kgalign.evidence.wording import Wording
-from kgalign.features import bags
 from kgalign.features.modalities import Modalities
 from kgalign.graph import Graph, Ints, Mask
+from kgalign.numerics.matrices import counts
 from kgalign.numerics.spreading import Spread
 from kgalign.settings import Settings
 
@@ -141,4 +141,4 @@ def _profile(graph: Graph, edges: Facts, settings: Settings) -> list[sparse.csr_
         uses.append(edges.table[:, :2])
     if "attribute" not in settings.without:
         uses.append(graph.attributes[:, :2])
-    return [bags.counts(table[:, 0], table[:, 1], (len(graph), table[:, 1].max() + 1)) for table in uses if len(table)]
+    return [counts(table[:, 0], table[:, 1], (len(graph), table[:, 1].max() + 1)) for table in uses if len(table)]

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgalign.evidence.facts import Facts
-from kgalign.features.bags import counts, presence
 from kgalign.graph import Floats, Ints
 from kgalign.numerics.kernels import Layers, positions
+from kgalign.numerics.matrices import counts, presence
 from kgalign.numerics.rows import places_in_runs
 
 _RELATIONS_PER_ANCHOR = 256

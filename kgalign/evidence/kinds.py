@@ -12,8 +12,8 @@ from kgalign.evidence.belief import Belief
 from kgalign.evidence.source import Described, Static
 from kgalign.evidence.values import local_name
 from kgalign.evidence.views import shared
-from kgalign.features.bags import counts, presence, word_bags
 from kgalign.graph import Graph, Ints
+from kgalign.numerics.matrices import counts, presence, word_bags
 from kgalign.numerics.pairs import Pairs
 from kgalign.numerics.rows import first_rows
 

@@ -14,8 +14,8 @@ from kgalign.compare.text import plain
 from kgalign.evidence.source import Described, Static, lesser_and_greater
 from kgalign.evidence.values import local_name
 from kgalign.evidence.views import SparseView, shared
-from kgalign.features.bags import counts, gram_bags, presence
 from kgalign.graph import Floats, Graph, Ints, Mask
+from kgalign.numerics.matrices import counts, gram_bags, presence
 from kgalign.numerics.pairs import Pairs, Shortlists, best_per_group, crossed
 from kgalign.numerics.rows import first_rows, join, places_in_runs
 

@@ -8,10 +8,10 @@ import torch
 from kgalign.evidence.belief import Belief
 from kgalign.evidence.facts import Facts
 from kgalign.evidence.source import Described, lesser_and_greater
-from kgalign.features.bags import counts, presence, scale_rows, with_values
 from kgalign.graph import Floats
 from kgalign.numerics.dense import dot_products, times
 from kgalign.numerics.kernels import Layers, sampled_product
+from kgalign.numerics.matrices import counts, presence, scale_rows, with_values
 from kgalign.numerics.pairs import Pairs
 
 _LABEL_PARTS, _PART_WIDTH = 4, 64

@@ -14,8 +14,8 @@ from kgalign.evidence.names import Labels
 from kgalign.evidence.source import Described, Static, lesser_and_greater
 from kgalign.evidence.values import SAME_AS, Values
 from kgalign.evidence.views import SparseView, shared
-from kgalign.features.bags import counts, gram_bags, presence, rarity, with_values, word_bags
 from kgalign.graph import Floats, Ints
+from kgalign.numerics.matrices import counts, gram_bags, presence, rarity, with_values, word_bags
 from kgalign.numerics.pairs import Pairs, crossed
 from kgalign.numerics.rows import distinct_rows, first_per_node, first_rows
 

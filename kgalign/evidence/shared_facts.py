@@ -19,9 +19,9 @@ from kgalign.evidence.belief import Belief
 from kgalign.evidence.facts import Facts
 from kgalign.evidence.groups import Groups
 from kgalign.evidence.source import Described
-from kgalign.features.bags import entries, identity, presence, with_values
 from kgalign.graph import Floats
 from kgalign.numerics.kernels import Indices, Layers, positions, sampled_product, sums, top_of_product
+from kgalign.numerics.matrices import entries, identity, presence, with_values
 from kgalign.numerics.pairs import Pairs, Shortlists
 
 PROPOSALS = 16

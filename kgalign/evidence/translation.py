@@ -15,9 +15,9 @@ from torch.nn import functional
 from kgalign.evidence.belief import Belief
 from kgalign.evidence.source import Described
 from kgalign.evidence.views import PROPOSALS, dense_proposals
-from kgalign.features.bags import commonest, unit_rows
 from kgalign.numerics import storage
 from kgalign.numerics.dense import dot_products, times
+from kgalign.numerics.matrices import commonest, unit_rows
 from kgalign.numerics.pairs import Pairs, Shortlists
 from kgalign.numerics.spreading import Spread
 

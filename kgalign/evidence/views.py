@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from kgalign.evidence.source import Static
-from kgalign.features.bags import identity, rarity, tf_idf
 from kgalign.graph import Floats, Mask, Vectors
 from kgalign.numerics import storage
 from kgalign.numerics.dense import dot_products
 from kgalign.numerics.kernels import sampled_product, top_of_product
+from kgalign.numerics.matrices import identity, rarity, tf_idf
 from kgalign.numerics.neighbours import nearest_both_ways
 from kgalign.numerics.pairs import Pairs, Shortlists
 from kgalign.numerics.spreading import Spread

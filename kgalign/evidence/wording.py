@@ -9,9 +9,10 @@ from scipy.sparse import csr_array
 from kgalign.compare.text import words
 from kgalign.evidence.belief import Belief
 from kgalign.evidence.source import Described, lesser_and_greater
-from kgalign.features.bags import identity, name_bags, presence
+from kgalign.features.bags import name_bags
 from kgalign.graph import Floats, Graph
 from kgalign.numerics.kernels import Layers, sampled_product
+from kgalign.numerics.matrices import identity, presence
 from kgalign.numerics.pairs import Pairs
 
 _QUALIFIER = re.compile(r"(?<=\S) ?\([^()\d]*\)$")

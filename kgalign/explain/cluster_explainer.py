@@ -7,13 +7,13 @@ import numpy as np
 
 from kgalign.alignment import Correspondence
 from kgalign.clusters.numbering import GraphPair
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.explain.base import BaseExplainer, pair_of
 from kgalign.explain.comparison import Judged, modality_weights
 from kgalign.explain.evidence import Neighbours, Weigher
 from kgalign.explain.lookalikes import lookalikes
 from kgalign.graph import Ints
 from kgalign.known import Pair
+from kgalign.review.cluster_standing import ClusterStanding
 
 
 class ClusterExplainer(BaseExplainer):

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kgalign.clusters.result import Clustering, Result
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.explain.cluster_explainer import ClusterExplainer
 from kgalign.explain.cluster_outcome import cluster_outcome
 from kgalign.explain.comparison import Comparison, Entity
@@ -12,6 +11,7 @@ from kgalign.explain.explainer import Explainer
 from kgalign.explain.outcome import outcome
 from kgalign.explain.search import find_one
 from kgalign.review.answers import NO_ANSWERS, Answers, Standing
+from kgalign.review.cluster_standing import ClusterStanding
 
 
 class NamedMember(NamedTuple):

@@ -1,7 +1,6 @@
 """Vectors on disk, keyed by content and model, so that nothing is encoded twice."""
 
 import hashlib
-import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -11,19 +10,14 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
+from kgalign.cache_folder import cache_folder
 from kgalign.errors import InputError
 from kgalign.graph import Floats
 
 T = TypeVar("T")
 Halves = NDArray[np.float16]
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def cache_folder() -> Path:
-    """Where vectors and downloads are kept: `KGALIGN_CACHE`, or the user's cache folder."""
-    return Path(os.environ.get("KGALIGN_CACHE") or user_cache_path("kgalign"))
 
 
 def digest(content: bytes) -> bytes:

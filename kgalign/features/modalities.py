@@ -17,6 +17,7 @@ from kgalign.features.names import name_vectors
 from kgalign.features.pretrained import unit
 from kgalign.graph import Floats, Graph, Mask, Vectors
 from kgalign.numerics import storage
+from kgalign.numerics.matrices import commonest, presence, unit_rows
 from kgalign.numerics.spreading import Spread, on_threads
 from kgalign.progress import Progress
 from kgalign.settings import Encoded, Settings
@@ -113,11 +114,11 @@ def gather(
     if "graph" not in given and usable("graph", "edges", lambda graph: len(graph.edges)):
         found.bags["graph"] = sparse.block_diag([bags.neighbours(graph) for graph in graphs], format="csr")
     if "relation" not in given and usable("relation", "edges", lambda graph: len(graph.edges)):
-        relations = bags.commonest(bags.predicate_bags(graphs, bags.relation_uses), settings.bag_size)
+        relations = commonest(bags.predicate_bags(graphs, bags.relation_uses), settings.bag_size)
         found.bags["relation"] = relations.log1p() if settings.log_counts else relations
     if "attribute" not in given and usable("attribute", "attributes", lambda graph: len(graph.attributes)):
-        keys = bags.presence(bags.predicate_bags(graphs, bags.attribute_uses))
-        found.bags["attribute"] = bags.commonest(keys, settings.bag_size)
+        keys = presence(bags.predicate_bags(graphs, bags.attribute_uses))
+        found.bags["attribute"] = commonest(keys, settings.bag_size)
     pictured = "image" not in given and usable("image", "image links", lambda graph: len(graph.images))
     named = "name" in given or usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum())
     if named and "name" not in given and settings.name_model:
@@ -128,7 +129,7 @@ def gather(
         if not settings.defers(kind) or settings.seed_from == kind == "image":
             found.encode(kind)
     if named and len(left.names) and len(right.names):
-        found.bags["characters"] = bags.unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
+        found.bags["characters"] = unit_rows(bags.name_bags(graphs, partial(grams, size=2), per_node=1))
     sources = {"auto", *found.vectors, *["name"] * named, *["value"] * all(len(graph.attributes) for graph in graphs)}
     if settings.seed_from not in sources:
         raise InputError(

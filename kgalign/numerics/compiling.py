@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from kgalign.features.cache import cache_folder
+from kgalign.cache_folder import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

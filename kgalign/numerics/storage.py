@@ -6,7 +6,7 @@ import tempfile
 import numpy as np
 import torch
 
-from kgalign.features.cache import cache_folder
+from kgalign.cache_folder import cache_folder
 from kgalign.graph import Floats
 
 MAPPED_BYTES = 2**28

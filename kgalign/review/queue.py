@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.graph import Ints, Mask
 from kgalign.known import Pair
 from kgalign.numerics.rows import among, largest
 from kgalign.review.answers import Standing
 from kgalign.review.cluster_questions import ClusterQuestions
+from kgalign.review.cluster_standing import ClusterStanding
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 from inputs.graphs import HEADER, hue, picture, write
 from inputs.server import Reply, redirect
-from kgalign.features.cache import cache_folder
+from kgalign.cache_folder import cache_folder
 from kgalign.graph import MissingImage
 from kgalign_adapters import load
 from kgalign_adapters.read.images import downloads

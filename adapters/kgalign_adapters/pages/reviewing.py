@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.errors import InputError
 from kgalign.explain.cluster_explainer import ClusterExplainer
 from kgalign.explain.explainer import Explainer
@@ -12,6 +11,7 @@ from kgalign.explain.kinds import merged_kinds
 from kgalign.known import IriPair, Pair
 from kgalign.review.answers import Standing
 from kgalign.review.cluster_questions import ClusterQuestions
+from kgalign.review.cluster_standing import ClusterStanding
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
 from kgalign.review.queue import Choice, Filter, Queue

@@ -16,6 +16,7 @@ from kgalign.features.modalities import Modalities
 from kgalign.features.pretrained import unit
 from kgalign.graph import Vectors
 from kgalign.meaformer.model import Inputs, MEAformer
+from kgalign.numerics.matrices import commonest
 from kgalign.settings import Settings
 from kgalign_adapters.pykeen import transfer
 from kgalign_adapters.read.vectors import VectorsByEntity, arrange
@@ -51,7 +52,7 @@ class MEAformerRepresentation(Representation):
         settings = settings or Settings()
         graph = transfer.graph_of(training)
         arranged, _ = arrange(vectors or {}, graph.index, "the training triples")
-        relations = bags.commonest(bags.predicate_bags([graph], bags.relation_uses), settings.bag_size)
+        relations = commonest(bags.predicate_bags([graph], bags.relation_uses), settings.bag_size)
         modalities = Modalities(
             (len(graph), 0),
             {"graph": bags.neighbours(graph), "relation": relations.log1p() if settings.log_counts else relations},

@@ -17,6 +17,7 @@ from kgalign.features.modalities import gather
 from kgalign.graph import Floats, Graph, Ints
 from kgalign.meaformer.model import Inputs, MEAformer
 from kgalign.numerics import storage
+from kgalign.numerics.matrices import counts, scale_rows
 from kgalign.progress import silent
 from kgalign_adapters.iris import expand
 from kgalign_adapters.pykeen.merging import joint_edges, node_labels, own_labels, relation_labels
@@ -83,7 +84,7 @@ def carry_over(alignment: Alignment, training: Graph, without: Collection[str]) 
         elif modality == "relation":
             inputs[modality] = _relation_counts(alignment, training)
         else:
-            inputs[modality] = bags.scale_rows(matrix[np.maximum(rows, 0)], rows != _NONE)
+            inputs[modality] = scale_rows(matrix[np.maximum(rows, 0)], rows != _NONE)
     return inputs, weights
 
 
@@ -136,5 +137,5 @@ def _relation_counts(alignment: Alignment, training: Graph) -> csr_array:
     column = _find(training.predicates, [label[predicates[index]] for index in commonest.tolist()])
     nodes, relations = bags.relation_uses(training).T
     known = column[relations] != _NONE
-    counts = bags.counts(nodes[known], column[relations[known]], (len(training), len(commonest)))
-    return counts.log1p() if settings.log_counts else counts
+    uses = counts(nodes[known], column[relations[known]], (len(training), len(commonest)))
+    return uses.log1p() if settings.log_counts else uses

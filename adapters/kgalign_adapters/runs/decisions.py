@@ -16,11 +16,11 @@ import numpy as np
 from kgalign.alignment import Alignment
 from kgalign.clusters.numbering import Numbering
 from kgalign.clusters.result import Clustering, Result
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints
 from kgalign.known import IriPair, locate, stated_different
 from kgalign.review.answers import Answers, Standing
+from kgalign.review.cluster_standing import ClusterStanding
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.run_layout import DECISIONS

@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from kgalign.clusters.result import Clustering, Result
-from kgalign.clusters.standing import ClusterStanding
 from kgalign.figures import counted, estimated_percent, percent
 from kgalign.known import IriPair, stated_different
 from kgalign.numerics.rows import among
 from kgalign.review.answers import Standing
+from kgalign.review.cluster_standing import ClusterStanding
 from kgalign_adapters import run_layout
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.runs.audit import Audit, Population

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from kgalign.cache_folder import cache_folder
 from kgalign.errors import InputError
-from kgalign.features.cache import cache_folder, digest
+from kgalign.features.cache import digest
 from kgalign_adapters.atomic import replacing
 
 _CHECK_BYTES = len(digest(b""))

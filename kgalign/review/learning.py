@@ -4,14 +4,14 @@ The correction is a Bayesian logistic regression, with the run's own log-odds as
 prior. It sees a pair's features, the kinds of its two ends, and whether each end is the other's best candidate.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgalign.alignment import Alignment, Candidates
-from kgalign.graph import Ints, Mask
+from kgalign.graph import Floats, Ints, Mask
 from kgalign.numerics.rows import pair_codes
 from kgalign.review.answers import Answers, Standing
 
@@ -28,11 +28,19 @@ class Prior(NamedTuple):
 
 
 PRIOR = Prior()
+_ENOUGH_SURPRISE = 5
+"""The prior has its full width once the answers differ from their confidences by this much in all. Every run has a
+wrong link or two, and rejecting one must not take the others with it."""
 _LEAST, _MOST = 1e-6, 0.999
+"""Confidences are kept within these, so that answers can still overturn them."""
 _OUTLIER = 3
+"""A feature counts up to this many standard deviations, as no answer tells what lies beyond."""
 _MOST_KIND_PAIRS = 40
+"""Rarer pairs of kinds get no weight of their own: a review has too few answers for more."""
 _NEWTON_STEPS, _SMALL_STEP = 50, 1e-4
+"""The fit takes about ten steps, and ends at one that no confidence would show."""
 _ROWS_AT_ONCE = 50_000
+"""Keeps the design matrix to some 50 MB."""
 
 
 class Learner:
@@ -47,9 +55,8 @@ class Learner:
         self._log_odds = np.log(self._confidence / (1 - self._confidence))
         self._mutual_best = _mutual_best(candidates)
 
-        best = np.flatnonzero(np.diff(pairs[:, 0], prepend=-1))  # these set the scales, as the queue asks about them
-        typical = ((values, values[best]) for values in candidates.features.values() if len(best))
-        self._features = [(values, usual.mean(), usual.std()) for values, usual in typical if np.ptp(usual) > 0]
+        self._features = _with_scales(candidates.features.values(), self._confidence * (1 - self._confidence))
+        best = np.flatnonzero(np.diff(pairs[:, 0], prepend=-1))
         self._kind_pairs = pair_codes(np.column_stack([kinds[0][pairs[:, 0]], kinds[1][pairs[:, 1]]]))
         codes, counts = np.unique(self._kind_pairs[best], return_counts=True)
         self._common_kind_pairs = codes[np.argsort(-counts)[:_MOST_KIND_PAIRS]] if len(codes) > 1 else codes[:0]
@@ -67,7 +74,9 @@ class Learner:
         Open pairs share what the answers have ruled out. A settled pair gets what it would have without its answer,
         in case that is taken back.
         """
-        weights, _ = self._fit(answers)
+        rows, is_right = self._examples(answers)
+        surprise = float(np.abs(is_right - self._confidence[rows]).sum())
+        weights, _ = self._fit(rows, is_right, width=min(surprise / _ENOUGH_SURPRISE, 1))
         count = len(self._confidence)
         blocks = np.array_split(np.arange(count), count // _ROWS_AT_ONCE + 1)
         shift = np.concatenate([self._design(rows) @ weights for rows in blocks])
@@ -76,7 +85,7 @@ class Learner:
 
     def information(self, answers: Answers, pairs: Ints) -> Doubles:
         """For each of these candidate pairs, how far its answer would lessen the variance of the correction on all."""
-        weights, precision = self._fit(answers)
+        weights, precision = self._fit(*self._examples(answers))
         rows = self.rows(pairs)
         design = self._design(rows)
         chance = _sigmoid(self._log_odds[rows] + design @ weights)
@@ -87,11 +96,18 @@ class Learner:
         information: Doubles = reach * doubt / (1 + doubt * variance)
         return information
 
-    def _fit(self, answers: Answers) -> tuple[Doubles, Doubles]:
-        """The likeliest weights and their precision matrix, by Newton's method in steps of bounded length."""
+    def _examples(self, answers: Answers) -> tuple[Ints, Mask]:
+        """The positions of the candidates that were answered, and which of them were accepted."""
         accepted, rejected = self.rows(answers.accepted), self.rows(answers.rejected)
         rows = np.r_[accepted, rejected]
-        is_right, design = np.arange(len(rows)) < len(accepted), self._design(rows)
+        return rows, np.arange(len(rows)) < len(accepted)
+
+    def _fit(self, rows: Ints, is_right: Mask, width: float = 1) -> tuple[Doubles, Doubles]:
+        """The likeliest weights under a prior of this `width`, by Newton's method in steps of bounded length.
+
+        The precision matrix that comes with them is in units of that width.
+        """
+        design = width * self._design(rows)
         weights = np.zeros(design.shape[1])
         for _ in range(_NEWTON_STEPS):
             chance = _sigmoid(self._log_odds[rows] + design @ weights)
@@ -101,7 +117,7 @@ class Learner:
             weights += step / max(length, 1)
             if length < _SMALL_STEP:
                 break
-        return weights, precision
+        return width * weights, precision
 
     def _design(self, rows: Ints) -> Doubles:
         """(rows, weights), scaled so that every weight has a standard normal prior."""
@@ -124,6 +140,20 @@ class Learner:
             shares.append(odds / (no_partner + np.bincount(nodes, odds))[nodes])
         smaller: Doubles = np.minimum(*shares)
         return smaller
+
+
+def _with_scales(features: Iterable[Floats], doubt: Doubles) -> list[tuple[Floats, float, float]]:
+    """Each feature that varies, with its mean and its standard deviation among the pairs in doubt.
+
+    Those are the pairs that are asked about, and that a correction moves. Measured on all pairs, most of which are
+    plainly wrong, every feature would say much the same of them.
+    """
+    scaled = []
+    for values in features:
+        if len(values) and np.ptp(values) > 0:
+            mean = float(np.average(values, weights=doubt))
+            scaled.append((values, mean, float(np.sqrt(np.average((values - mean) ** 2, weights=doubt)))))
+    return scaled
 
 
 def _mutual_best(candidates: Candidates) -> Mask:

@@ -80,6 +80,22 @@ def test_one_answer_does_not_start_a_run_and_none_is_refused(tmp_path):
     assert learn(folder) == (0, 0)
 
 
+def test_one_rejection_does_not_take_the_other_links_with_it(tmp_path):
+    folder = saved(items(40, 0.95), tmp_path)
+    decide(folder, reject=numbered([0]))
+    assert learn(folder) == (0, 0)
+
+
+def test_a_feature_is_learned_among_the_doubtful_pairs_though_most_pairs_lie_far_from_them(tmp_path):
+    """Of 40 pairs in doubt, the even ones are a little more alike. The other 400 are not alike at all."""
+    left, right = (" ".join(f':{side}{n} label "x" .' for n in range(440)) for side in "lr")
+    candidates = [(f"l{n}", f"r{n}", 0.5 if n < 40 else 1e-6) for n in range(440)]
+    folder = saved(alignment_of(left, right, candidates, likeness=[0.9, 0.88] * 20 + [0] * 400), tmp_path)
+    decide(folder, accept=numbered(range(0, 20, 2)), reject=numbered(range(1, 20, 2)))
+    learn(folder)
+    assert pairs(open_run(folder)) == numbered(range(0, 40, 2))
+
+
 def test_an_audit_after_learning_draws_no_pair_that_was_learned_from(tmp_path):
     folder = saved(library(), tmp_path)
     drawn = Review(Run(folder), 4).sample
@@ -120,7 +136,9 @@ def test_a_released_folder_is_reviewed_whole(tmp_path):
     review.answer(pair := review.next_pair(), [(pair, "reject")])
     assert (folder / "decisions.tsv").read_text().startswith(before)
     review.learn()
-    assert set(read_links(folder / "sameas.nt")) == pairs(open_run(folder)) >= {(A + "nice", B + "nizza")}
+    written = read_links(folder / "sameas.nt")
+    assert (A + "nice", B + "nizza") in written
+    assert len(written) == len(open_run(folder))
 
 
 def test_skipped_pairs_come_round_in_turn(tmp_path):

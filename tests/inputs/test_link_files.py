@@ -50,6 +50,7 @@ FILES = {
     "links.ttl": HEADER
     + f"<{A}> owl:sameAs <{B}> {{| :p 0.9 |}} ; owl:differentFrom <{D}> . <{C}> skos:exactMatch <{D}> .",
     "links.sssom.tsv": SSSOM,
+    "clusters.csv": f'sep=;\nMy clusters;;\n\nname;IRI;Cluster\n;{B};1\nsee:this;{A};1\n;{D};2\n;"{C}";2\n',
     "prefixes.tsv": f"@prefix l: <http://l.example/> .\n# PREFIX r: <http://r.example/>\nl:Köln\tr:1\n{C}\tr:2\n",
     "reversed.tsv": f"right\tleft\n{B}\t{A}\n{D}\t{C}\n",
     "named.tsv": f"left\tright\tconfidence\tleft_name\tlabel\n{A}\t{B}\t0\tNo\tKöln\n{C}\t{D}\t1\tWrong\tParis\n",

@@ -179,6 +179,32 @@ def test_seeds_may_name_rows_by_their_ids(tmp_path):
         assert read_pairs(tmp_path / name, left, right) == ([(left.nodes[0], f"{EX}a")], [(left.nodes[1], f"{EX}b")])
 
 
+def numbered_tables():
+    """Their ids overlap, and pass for row numbers and for verdicts."""
+    sides = (("urn:l:", range(6)), ("urn:r:", range(10)))
+    return [load(pd.DataFrame({"id": ids, "name": "x"}), base=base) for base, ids in sides]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2,3,1\n4,9,1\n5,1,0\n",
+        "label,mine,theirs\n1,2,3\n1,4,9\n0,5,1\n",
+        ",mine,theirs,match\n0,2,3,1\n1,4,9,1\n2,5,1,0\n",
+        "theirs,mine,match\n3,2,1\n9,4,1\n1,5,0\n",
+        "number,right,left,match\n0,3,2,1\n1,9,4,1\n2,1,5,0\n",
+    ],
+)
+def test_a_seed_tables_ids_are_found_in_any_columns(tmp_path, text):
+    same, different = read_pairs(write(tmp_path / "s.csv", text), *numbered_tables())
+    assert (same, different) == ([("urn:l:2", "urn:r:3"), ("urn:l:4", "urn:r:9")], [("urn:l:5", "urn:r:1")])
+
+
+def test_three_columns_that_may_hold_ids_are_refused(tmp_path):
+    with pytest.raises(InputError, match="ids in columns 1, 2, 3"):
+        read_pairs(write(tmp_path / "s.csv", "number,mine,theirs\n0,2,3\n1,4,9\n"), *numbered_tables())
+
+
 def test_cells_of_any_type():
     cells = {"id": [1], "alias": [["a", "b"]], "day": [datetime.date(1450, 1, 2)], "yes": [True], "none": [None]}
     graph = load(pd.DataFrame(cells), base=EX)

@@ -148,6 +148,29 @@ def test_reasons_notes_and_columns_survive_further_decisions(tmp_path, before, h
     assert read_decisions(tmp_path)[1:] == [reject("lyon", "lyon")]
 
 
+@pytest.mark.parametrize(
+    ("before", "added"),
+    [
+        (
+            f"Note\tVerdict\tReason\tRight\tLeft\nseen\treject\taudit\t{B}nizza\t{A}nice\n",
+            f"\treject\treview\t{B}lyon\t{A}lyon",
+        ),
+        (f"left\tright\tverdict\tNote\treason\n{NICE}\tseen\taudit\n", f"{LYON}\t\treview"),
+    ],
+)
+def test_columns_are_known_by_their_headings_and_keep_their_order(tmp_path, before, added):
+    (tmp_path / "decisions.tsv").write_bytes(before.encode())
+    assert read_decisions(tmp_path) == [reject("nice", "nizza", "audit")._replace(notes=(("Note", "seen"),))]
+    write_decisions(tmp_path, [*read_decisions(tmp_path), reject("lyon", "lyon")])
+    assert (tmp_path / "decisions.tsv").read_text() == f"{before}{added}\n"
+
+
+def test_a_file_without_reasons_gains_that_column(tmp_path):
+    (tmp_path / "decisions.tsv").write_bytes(f"left\tright\tverdict\tnote\n{NICE}\tseen\n".encode())
+    write_decisions(tmp_path, read_decisions(tmp_path))
+    assert (tmp_path / "decisions.tsv").read_text() == f"left\tright\tverdict\tnote\treason\n{NICE}\tseen\treview\n"
+
+
 def test_notes_follow_their_decisions_into_another_run(tmp_path):
     plain = reject("nice", "nizza")
     noted = plain._replace(notes=(("note", "checked"),))

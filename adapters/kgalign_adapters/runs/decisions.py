@@ -7,7 +7,7 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple, overload
 
@@ -21,6 +21,7 @@ from kgalign.graph import Graph, Ints
 from kgalign.known import IriPair, locate, stated_different
 from kgalign.review.answers import Answers, Standing
 from kgalign.review.cluster_standing import ClusterStanding
+from kgalign.review.log import standing_verdicts
 from kgalign_adapters.atomic import replacing
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.run_layout import DECISIONS
@@ -62,21 +63,10 @@ class Verdicts(NamedTuple):
 
     @classmethod
     def of(cls, decisions: Sequence[Decision], *, one_to_one: bool = True) -> "Verdicts":
-        verdicts = cls(set(), set())
-        lefts: set[str] = set()
-        rights: set[str] = set()
-        decided: set[IriPair] = set()
-        for left, right, verdict, *_ in reversed(decisions):
-            if (left, right) in decided:
-                continue
-            decided.add((left, right))
-            if verdict == REJECT:
-                verdicts.rejected.add((left, right))
-            elif not one_to_one or (left not in lefts and right not in rights):
-                verdicts.accepted.add((left, right))
-                lefts.add(left)
-                rights.add(right)
-        return verdicts
+        log = [((each.left, each.right), each.verdict != REJECT) for each in decisions]
+        standing = standing_verdicts(log, one_to_one=one_to_one)
+        accepted = {pair for pair, is_accepted in standing.items() if is_accepted}
+        return cls(accepted, standing.keys() - accepted)
 
     def seeds(self, given: Iterable[IriPair], left: Graph, right: Graph) -> list[IriPair]:
         """The accepted pairs that these graphs still have, and the `given` seeds that do not clash with them."""
@@ -99,11 +89,12 @@ def write_decisions(folder: Path, decisions: Sequence[Decision]) -> None:
     """Replace the log. The file keeps its columns, and gains any that the decisions' notes need."""
     header, _ = _read(folder / DECISIONS)
     noted = (heading for decision in decisions for heading, _ in decision.notes)
-    further = list(dict.fromkeys([*header[len(COLUMNS) :], *noted]))
+    header = list(dict.fromkeys([*header, *noted]))
+    own = _own_columns(header)
     with replacing(folder / DECISIONS) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, csv.excel_tab, lineterminator="\n")
-        writer.writerow([*header[: len(COLUMNS)], *further])
-        writer.writerows([*each[:4], *(dict(each.notes).get(heading) for heading in further)] for each in decisions)
+        writer = csv.DictWriter(file, header, dialect=csv.excel_tab, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(dict(each.notes) | dict(zip(own, each[:4], strict=True)) for each in decisions)
         file.flush()
         os.fsync(file.fileno())  # a person's work, which no rerun can make again
 
@@ -113,17 +104,21 @@ def _read(path: Path) -> tuple[list[str], list[Decision]]:
     rows = _rows(path) if path.exists() else {}
     given = next(filter(_is_header, rows.values()), [])
     header = _headings(given, max(map(len, rows.values()), default=0))
+    own = _own_columns(header)
     decisions = []
     for line, row in rows.items():
+        cells = dict(zip_longest(header, row, fillvalue=""))
+        if any((_SWALLOWED_VERDICT if name in own[:2] else _SWALLOWED_LINE).search(cells[name]) for name in header):
+            raise InputError(f'{path}, line {line}: a quote (") is not closed on this line. Remove it.')
         if _is_header(row):
             continue
-        left, right, verdict, reason = (cell.strip() for cell in [*row, "", "", ""][:4])
+        left, right, verdict, reason = (cells[heading].strip() for heading in own)
         if not left or not right or verdict.lower() not in (ACCEPT, REJECT):
-            found = " | ".join(excerpt(cell, 60) for cell in row[:3])
+            found = " | ".join(excerpt(cells[heading], 60) for heading in own[:3])
             raise InputError(
                 f"{path}, line {line}: expected two IRIs and then accept or reject, separated by tabs. Found: {found}"
             )
-        notes = tuple((heading, text) for heading, text in zip(header[4:], row[4:], strict=False) if text)
+        notes = tuple((heading, text) for heading, text in cells.items() if text and heading not in own)
         reason = reason.lower() if reason.lower() in (REVIEW, AUDIT) else reason
         decisions.append(Decision(_bare(left), _bare(right), verdict.lower(), reason or REVIEW, notes))
     return header, decisions
@@ -136,8 +131,6 @@ def _rows(path: Path) -> dict[int, list[str]]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.reader(chain(file, ["\n", "\t"]), csv.excel_tab)  # one more row, for a last quote to swallow
             for row in reader:
-                if any(map(_SWALLOWED_VERDICT.search, row[:2])) or any(map(_SWALLOWED_LINE.search, row[2:])):
-                    raise InputError(f'{path}, line {line}: a quote (") is not closed on this line. Remove it.')
                 if "".join(row).strip():
                     rows[line] = row
                 line = reader.line_num + 1
@@ -149,12 +142,20 @@ def _rows(path: Path) -> dict[int, list[str]]:
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    return row[0].strip().lower() == COLUMNS[0] and tuple(cell.strip().lower() for cell in row[:3]) == COLUMNS[:3]
+    return {cell.strip().lower() for cell in row}.issuperset(COLUMNS[:3])
+
+
+def _own_columns(header: Sequence[str]) -> list[str]:
+    """The headings of `COLUMNS`, as the file spells them."""
+    return [next(heading for heading in header if heading.strip().lower() == name) for name in COLUMNS]
 
 
 def _headings(given: Sequence[str], width: int) -> list[str]:
     """A heading of its own for each of `width` columns. One that is missing or repeated is told by its number."""
-    headings = [*given, *COLUMNS[len(given) :]]
+    headings = list(given or COLUMNS)
+    if "reason" not in (heading.strip().lower() for heading in headings):
+        free = [*headings, ""].index("", 3)
+        headings[free : free + 1] = ["reason"]
     headings += [""] * (width - len(headings))
     return [
         heading if heading and heading not in headings[:position] else f"{heading or 'column'} {position + 1}"

@@ -8,7 +8,7 @@ from kgalign.errors import InputError
 from kgalign.graph import Graph
 from kgalign.known import IriPair
 from kgalign_adapters.read.formats import SYNTAXES, WORKBOOKS
-from kgalign_adapters.read.link_files.clusters import is_cluster_table, read_cluster_table
+from kgalign_adapters.read.link_files.clusters import cluster_header, read_cluster_table
 from kgalign_adapters.read.link_files.oaei import is_alignment, read_alignment
 from kgalign_adapters.read.link_files.rdf import read_rdf_links
 from kgalign_adapters.read.link_files.spelling import pair_in
@@ -70,8 +70,8 @@ def _claims(path: Path, graphs: Sequence[Graph]) -> list[Claim]:
     if extension(path) in SYNTAXES:
         return read_alignment(path) if is_alignment(path) else read_rdf_links(path)
     text = _as_tsv(path) if extension(path) in (*WORKBOOKS, ".parquet") else read_text(path)
-    if is_cluster_table(text):
-        return read_cluster_table(path, text)
+    if header := cluster_header(text):
+        return read_cluster_table(path, text, header)
     return read_sssom(path, text) if is_sssom(text) else read_text_table(path, text, graphs)
 
 

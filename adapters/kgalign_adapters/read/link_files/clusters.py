@@ -1,31 +1,42 @@
 """Links as a table of members, such as a run's clusters.tsv: a `cluster` column, and an `iri` or `id` column."""
 
+from io import StringIO
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from kgalign_adapters.read.link_files.rows import delimited_rows
 from kgalign_adapters.read.link_files.verdicts import Claim, Verdict
 
 _MEMBER = ("iri", "id")
+_TOP_LINES = 40
+"""No title above a header is longer."""
 
 
-def is_cluster_table(text: str) -> bool:
-    headings = _header(text)[1]
-    return "cluster" in headings and any(name in headings for name in _MEMBER)
+class ClusterHeader(NamedTuple):
+    """The header's line, and the positions of the two columns."""
+
+    line: int
+    delimiter: str
+    cluster: int
+    member: int
 
 
-def read_cluster_table(path: Path, text: str) -> list[Claim]:
+def cluster_header(text: str) -> ClusterHeader | None:
+    """None if `text` is not a table of members."""
+    for number, line in enumerate(islice(StringIO(text), _TOP_LINES), 1):
+        delimiter = max("\t,;", key=line.count)
+        headings = [cell.strip().strip('"').lower() for cell in line.split(delimiter)]
+        members = [headings.index(name) for name in _MEMBER if name in headings]
+        if "cluster" in headings and members:
+            return ClusterHeader(number, delimiter, headings.index("cluster"), members[0])
+    return None
+
+
+def read_cluster_table(path: Path, text: str, header: ClusterHeader) -> list[Claim]:
     """A link from each member to its cluster's first. A row without a cluster is in none."""
-    delimiter, headings = _header(text)
-    _, *rows = delimited_rows(path, text, delimiter)
-    cluster, member = headings.index("cluster"), next(headings.index(name) for name in _MEMBER if name in headings)
+    rows = (row for row in delimited_rows(path, text, header.delimiter) if row.line > header.line)
+    members = ((row.cell(header.cluster), row.cell(header.member)) for row in rows)
     firsts: dict[str, str] = {}
-    named = [(row.cell(cluster), row.cell(member)) for row in rows if row.cell(cluster) and row.cell(member)]
-    links = [(name, firsts.setdefault(label, name)) for label, name in named]
+    links = [(name, firsts.setdefault(label, name)) for label, name in members if label and name]
     return [Claim(name, first, Verdict.SAME) for name, first in links if name != first]
-
-
-def _header(text: str) -> tuple[str, list[str]]:
-    """The delimiter and the headings."""
-    line = text.partition("\n")[0].lower()
-    delimiter = max("\t,;", key=line.count)
-    return delimiter, [cell.strip(' "\r') for cell in line.split(delimiter)]

@@ -17,7 +17,7 @@ def pair_in(graphs: Sequence[Graph], first: str, second: str) -> IriPair | None:
         left, right = _in_any(graphs, first), _in_any(graphs, second)
         return (left, right) if left and right else None
     for one, other in (graphs, graphs[::-1]):
-        if (left := _entity(one, first)) and (right := _entity(other, second)):
+        if (left := entity_in(one, first)) and (right := entity_in(other, second)):
             return left, right
     return None
 
@@ -28,13 +28,14 @@ def spelled_out(name: str, prefixes: Mapping[str, str]) -> str:
 
 
 def _in_any(graphs: Sequence[Graph], name: str) -> str:
-    meanings = sorted({_entity(graph, name) for graph in graphs} - {""})
+    meanings = sorted({entity_in(graph, name) for graph in graphs} - {""})
     if len(meanings) > 1:
         raise InputError(f"In a file of links, {name!r} may be {' or '.join(meanings)}. Write the full IRI.")
     return "".join(meanings)
 
 
-def _entity(graph: Graph, name: str) -> str:
+def entity_in(graph: Graph, name: str) -> str:
+    """The IRI that `name` stands for in this graph, if any."""
     if name in graph.index:
         return name
     meanings = [spelled_out(name, graph.prefixes)]

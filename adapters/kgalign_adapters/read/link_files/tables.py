@@ -13,11 +13,13 @@ from pathlib import Path
 
 from kgalign.errors import InputError
 from kgalign.graph import Graph
+from kgalign.review.log import standing_verdicts
 from kgalign_adapters.iris import expand
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.faults import refusal
+from kgalign_adapters.read.link_files.id_columns import id_columns, id_pairs
 from kgalign_adapters.read.link_files.rows import IRI, delimited_rows
-from kgalign_adapters.read.link_files.spelling import pair_in, spelled_out
+from kgalign_adapters.read.link_files.spelling import spelled_out
 from kgalign_adapters.read.link_files.verdicts import PREDICATES, Claim, Row, Verdict, judge, verdict_columns
 
 _DELIMITERS = "\t;,| "
@@ -26,6 +28,7 @@ _PREFIX = re.compile(r"^[# ]*@?prefix +([\w.-]*): *<([^<>\s]*)>.*", re.IGNORECAS
 _SIDES = ["left", "right"]
 _DECISIONS_HEADER = [*_SIDES, "verdict", "reason"]
 _SAMPLE_ROWS = 200
+"""Enough to tell the delimiter and the columns, whatever titles come first."""
 
 
 def read_text_table(path: Path, text: str, graphs: Sequence[Graph]) -> list[Claim]:
@@ -40,7 +43,7 @@ def read_text_table(path: Path, text: str, graphs: Sequence[Graph]) -> list[Clai
 
 
 def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter: str) -> list[Claim]:
-    """What `rows` claim. Where a side is a table, the first two columns may hold its ids in place of IRIs."""
+    """What `rows` claim. Where a side is a table, a column may hold its ids in place of IRIs."""
     if not rows or (len(rows) == 1 and re.match(r"left\W+right\b", delimiter.join(rows[0].cells), re.IGNORECASE)):
         return []
     first = next((place for place, row in enumerate(rows) if _is_link(row, graphs)), None)
@@ -50,7 +53,8 @@ def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter:
     by_id = len(_iri_columns(rows[first].cells)) < 2
     header = max((row.cells for row in reversed(rows[:first])), key=_word_count, default=[])
     if by_id:
-        rows, linked = rows[first:], [0, 1]
+        rows = rows[first:]
+        linked = _headed(header) or id_columns(path, header, rows[:_SAMPLE_ROWS], graphs)
     else:
         _refuse_half_links(path, rows[:first], len(rows[first].cells))
         rows = [row for row in rows[first:] if _iri_columns(row.cells)]
@@ -65,17 +69,9 @@ def _claims(path: Path, rows: Sequence[Row], graphs: Sequence[Graph], delimiter:
 
 def _standing(decisions: Sequence[Claim]) -> list[Claim]:
     """In a review's log, an entity keeps only the last partner that was accepted, and not rejected since."""
-    latest = {(claim.left, claim.right): place for place, claim in enumerate(decisions)}
-    standing: list[Claim] = []
-    taken: set[str] = set()
-    for place in sorted(latest.values(), reverse=True):
-        claim = decisions[place]
-        if claim.verdict is Verdict.SAME:
-            if claim.left in taken or claim.right in taken:
-                continue
-            taken |= {claim.left, claim.right}
-        standing.append(claim)
-    return standing[::-1]
+    log = [((left, right), verdict is Verdict.SAME) for left, right, verdict in decisions if verdict != Verdict.RELATED]
+    standing = standing_verdicts(log).items()
+    return [Claim(*pair, Verdict.SAME if is_accepted else Verdict.DIFFERENT) for pair, is_accepted in standing]
 
 
 def _refuse_half_links(path: Path, titles: Sequence[Row], width: int) -> None:
@@ -102,8 +98,7 @@ def _linked_columns(path: Path, header: Sequence[str], rows: Sequence[Row]) -> l
     counts: Counter[int] = Counter()
     for _, cells in rows:
         counts.update({column: 1 + ("://" in cells[column]) for column in _iri_columns(cells)})
-    headed = [column for side in _SIDES for column in counts if column < len(header) and header[column].lower() == side]
-    if len(headed) == 2:
+    if (headed := _headed(header)) and counts.keys() >= set(headed):
         return headed
     ranked = counts.most_common()
     if all(len(_iri_columns(cells)) > 2 for _, cells in rows) and ranked[1][1] == ranked[2][1]:
@@ -112,12 +107,18 @@ def _linked_columns(path: Path, header: Sequence[str], rows: Sequence[Row]) -> l
     return sorted(column for column, _ in ranked[:2])
 
 
+def _headed(header: Sequence[str]) -> list[int]:
+    """The columns headed left and right, if both are there."""
+    headings = [heading.lower() for heading in header]
+    return [headings.index(side) for side in _SIDES] if set(_SIDES) <= set(headings) else []
+
+
 def _word_count(cells: Sequence[str]) -> int:
     return sum(any(map(str.isalpha, cell)) for cell in cells)
 
 
 def _is_link(row: Row, graphs: Sequence[Graph]) -> bool:
-    return len(_iri_columns(row.cells)) >= 2 or pair_in(graphs, row.cell(0), row.cell(1)) is not None
+    return len(_iri_columns(row.cells)) >= 2 or bool(id_pairs(row, graphs))
 
 
 def _iri_columns(cells: Sequence[str]) -> list[int]:

@@ -73,6 +73,11 @@ def verdict_of(cell: str) -> Verdict | None:
     return PREDICATES.get(expand(cell)) or _JUDGEMENTS.get(word) or _ANSWERS.get(word)
 
 
+def is_about_the_pair(heading: str) -> bool:
+    """Whether a column with this heading judges or describes a pair, and so is not one of its ends."""
+    return any(pattern.fullmatch(_plain(heading).rstrip("?")) for pattern in (_ASKS, _MAY_ASK, _DESCRIBES))
+
+
 def verdict_columns(path: Path, header: Sequence[str], rows: Sequence[Row], columns: Iterable[int]) -> list[int]:
     """Those of `columns` that give verdicts, by their heading or their words."""
     found, unheaded_numbers = [], []

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
-    from kgalign_adapters.pages.upkeep import decide, learn, report
+    from kgalign_adapters.pages.api import decide, learn, report
     from kgalign_adapters.read.choices import Choices, Role
     from kgalign_adapters.read.graphs import load
     from kgalign_adapters.read.images.downloads import Downloads
@@ -44,10 +44,10 @@ _MODULES = {
     "Choices": "read.choices",
     "Downloads": "read.images.downloads",
     "Role": "read.choices",
-    "decide": "pages.upkeep",
+    "decide": "pages.api",
     "explain": "runs.explaining",
     "export": "write.results",
-    "learn": "pages.upkeep",
+    "learn": "pages.api",
     "load": "read.graphs",
     "merge": "runs.merging",
     "open_run": "runs",
@@ -55,7 +55,7 @@ _MODULES = {
     "read_decisions": "runs.decisions",
     "read_links": "read.link_files",
     "read_pairs": "read.link_files",
-    "report": "pages.upkeep",
+    "report": "pages.api",
     "save": "write.results",
     "save_run": "runs",
     "save_table": "write.results",

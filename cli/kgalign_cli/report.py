@@ -5,9 +5,9 @@ from kgalign_cli.explain import RunFolder
 
 def report(run: RunFolder) -> None:
     """Write report.html and the links again, after an edit of decisions.tsv or for a run saved from Python."""
-    from kgalign_adapters.pages import upkeep
+    from kgalign_adapters.pages import api
     from kgalign_adapters.runs import read_run
     from kgalign_cli.summary import summarise_review
 
-    upkeep.report(run)
+    api.report(run)
     summarise_review(read_run(run))

@@ -7,10 +7,11 @@ has the nodes of all the graphs, so that any two entities make a pair.
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
-from kgalign.explain.comparison import SIDES, Comparison, Entity, Judged, objections, similarities
+from kgalign.evidence.paths import Path
+from kgalign.explain.comparison import SIDES, Comparison, Entity, ScoredPair, objections, similarities
 from kgalign.explain.entities import statements
-from kgalign.explain.evidence import Weigher
-from kgalign.explain.facts import Describer, Path
+from kgalign.explain.evidence import FactComparer
+from kgalign.explain.facts import Describer
 from kgalign.explain.labels import clipped
 from kgalign.explain.search import Search
 from kgalign.graph import Graph
@@ -48,16 +49,16 @@ class BaseExplainer(ABC):
         )
 
     def compare(self, left: int, right: int) -> Comparison:
-        judged, ends = self._judged(left, right), (self.locate(0, left), self.locate(1, right))
-        features = judged.features() if judged else {}
+        scored, ends = self._scored_pair(left, right), (self.locate(0, left), self.locate(1, right))
+        features = scored.features() if scored else {}
         facts = (self.describers[graph].facts(own) for graph, own in ends)
-        facts_for, facts_against = self._weigher(ends[0][0], ends[1][0]).weigh(*facts)
+        facts_for, facts_against = self._fact_comparer(ends[0][0], ends[1][0]).compare(*facts)
         return Comparison(
             left=self.entity(0, left),
             right=self.entity(1, right),
             confidence=self.confidence(left, right),
             status=self.status(left, right),
-            modality_similarities=judged.cosines() if judged else {},
+            modality_similarities=scored.cosines() if scored else {},
             similarities=similarities(features),
             objections=objections(features),
             features=features,
@@ -66,8 +67,8 @@ class BaseExplainer(ABC):
         )
 
     def confidence(self, left: int, right: int) -> float | None:
-        judged = self._judged(left, right)
-        return judged.confidence() if judged else None
+        scored = self._scored_pair(left, right)
+        return scored.confidence() if scored else None
 
     @abstractmethod
     def locate(self, side: int, node: int) -> tuple[int, int]:
@@ -108,11 +109,11 @@ class BaseExplainer(ABC):
     def _modality_weights(self, graph: int, node: int) -> dict[str, float]: ...
 
     @abstractmethod
-    def _judged(self, left: int, right: int) -> Judged | None:
+    def _scored_pair(self, left: int, right: int) -> ScoredPair | None:
         """The pair in the alignment of its two graphs, if there is one."""
 
     @abstractmethod
-    def _weigher(self, left_graph: int, right_graph: int) -> Weigher: ...
+    def _fact_comparer(self, left_graph: int, right_graph: int) -> FactComparer: ...
 
 
 def pair_of(side: int, node: int, other: int) -> Pair:

@@ -8,8 +8,8 @@ import numpy as np
 from kgalign.alignment import Correspondence
 from kgalign.clusters.numbering import GraphPair
 from kgalign.explain.base import BaseExplainer, pair_of
-from kgalign.explain.comparison import Judged, modality_weights
-from kgalign.explain.evidence import Neighbours, Weigher
+from kgalign.explain.comparison import ScoredPair, modality_weights
+from kgalign.explain.evidence import FactComparer, Neighbours
 from kgalign.explain.lookalikes import lookalikes
 from kgalign.graph import Ints
 from kgalign.known import Pair
@@ -21,7 +21,7 @@ class ClusterExplainer(BaseExplainer):
 
     def __init__(self, standing: ClusterStanding) -> None:
         self.numbering, self._alignments = standing.scored.numbering, standing.scored.alignments
-        self._weighers: dict[GraphPair, Weigher] = {}
+        self._comparers: dict[GraphPair, FactComparer] = {}
         graphs = range(len(self.numbering.graphs))
         paths = ([each.left for other in graphs for each in self._correspondences(own, other)] for own in graphs)
         super().__init__(self.numbering.graphs, paths)
@@ -90,26 +90,26 @@ class ClusterExplainer(BaseExplainer):
         weights = [modality_weights(each, side, node) for each, side in runs if each.modalities]
         return {name: sum(each.get(name, 0) for each in weights) / len(weights) for name in chain(*weights)}
 
-    def _judged(self, left: int, right: int) -> Judged | None:
+    def _scored_pair(self, left: int, right: int) -> ScoredPair | None:
         ends = self.numbering.locate(left), self.numbering.locate(right)
         ways = [
-            Judged(self._alignments[graph, other_graph], node, other)
+            ScoredPair(self._alignments[graph, other_graph], node, other)
             for (graph, node), (other_graph, other) in (ends, ends[::-1])
             if (graph, other_graph) in self._alignments
         ]
-        return max(ways, key=lambda judged: judged.confidence() or -1, default=None)
+        return max(ways, key=lambda scored: scored.confidence() or -1, default=None)
 
-    def _weigher(self, left_graph: int, right_graph: int) -> Weigher:
+    def _fact_comparer(self, left_graph: int, right_graph: int) -> FactComparer:
         graphs = left_graph, right_graph
 
         def label(side: int, node: int) -> int:
             return int(self.reviewed.partition.labels[self.address(graphs[side], node)[1]])
 
-        if graphs not in self._weighers:
+        if graphs not in self._comparers:
             neighbours = Neighbours(label, lambda side, node: bool(self._sizes[label(side, node)] > 1))
             sides, without = [self.describers[graph] for graph in graphs], self.reviewed.settings.without
-            self._weighers[graphs] = Weigher(sides, self._correspondences(*graphs), without, neighbours)
-        return self._weighers[graphs]
+            self._comparers[graphs] = FactComparer(sides, self._correspondences(*graphs), without, neighbours)
+        return self._comparers[graphs]
 
     def _correspondences(self, left: int, right: int) -> list[Correspondence]:
         if (left, right) in self._alignments:

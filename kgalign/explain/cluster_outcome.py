@@ -10,6 +10,7 @@ from kgalign.numerics.rows import among
 from kgalign.resolve.agreement import disagreeing
 
 _MOST_PAIRS = 500
+"""Between two large clusters, the weakest pair is sought among this many, so that the page does not wait."""
 
 
 def cluster_outcome(explainer: ClusterExplainer, node: int, *, with_iris: bool = True) -> str:
@@ -63,8 +64,8 @@ def obstacle(explainer: ClusterExplainer, first: int, second: int) -> str:
         return ""
     if len(numbering.graphs) > 1 and len(rivals := between[same_label(numbering.graph_of, between)]):
         return f"{names(rivals)} are of one graph and are not duplicates."
-    judged = [(explainer.confidence(*pair) or 0, pair) for pair in between[:_MOST_PAIRS].tolist()]
-    least, weakest = min(judged)
+    scored = [(explainer.confidence(*pair) or 0, pair) for pair in between[:_MOST_PAIRS].tolist()]
+    least, weakest = min(scored)
     if least < reviewed.settings.threshold:
         return f"{names(np.array([weakest]))} have a confidence of only {probability(least)}."
     return "Their other candidates leave too much doubt to join them."

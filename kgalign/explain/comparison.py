@@ -11,6 +11,7 @@ from kgalign.scoring.schema import AGAINST, BY_ID
 
 SIDES = ("left", "right")
 _NOTICEABLE = 0.5
+"""A feature that counts against a pair is mentioned from this value, where 1 is a plain yes."""
 _SIMILARITIES = ("name", "spelling", "image", "colours", "value overlap", "neighbours", "MEAformer")
 
 
@@ -52,7 +53,7 @@ class Comparison:
     facts_against: list[Evidence]
 
 
-class Judged:
+class ScoredPair:
     """A left and a right node of an alignment, which may or may not be among its candidates."""
 
     def __init__(self, alignment: Alignment, left: int, right: int) -> None:

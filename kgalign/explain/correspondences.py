@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgalign.alignment import Alignment, Correspondence
-from kgalign.explain.facts import EDGE, Path
+from kgalign.evidence.paths import Path
+from kgalign.explain.facts import EDGE
 from kgalign.explain.labels import path_label
 from kgalign.graph import Graph
 from kgalign.numerics.rows import distinct_rows

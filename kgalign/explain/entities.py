@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact
-from kgalign.explain.labels import clipped, path_label
+from kgalign.explain.labels import LONG_TEXT, clipped, path_label
 
 _KEY_VALUES, _KEY_LENGTH, _KEY_SHARERS = 3, 40, 10
+"""Three short values fill a line under a name. One that more entities share does not tell them apart."""
 
 
 class Value(NamedTuple):
@@ -26,7 +27,7 @@ class Statement(NamedTuple):
         return "; ".join(value.text for value in self.values) + (f"; and {self.more:,} more" if self.more else "")
 
 
-def statements(describer: Describer, node: int, *, listed: int = 5, length: int = 240) -> list[Statement]:
+def statements(describer: Describer, node: int, *, listed: int = 5, length: int = LONG_TEXT) -> list[Statement]:
     """What the graph says about a node: values first, then neighbours that have a name, then those that have none.
 
     Each relation has at most `listed` values, clipped to `length`.
@@ -57,10 +58,8 @@ def statements(describer: Describer, node: int, *, listed: int = 5, length: int 
 
 def key_values(describer: Describer, node: int) -> list[str]:
     """A few short, rare values, such as a catalogue number, which tell a node from its namesakes."""
-    values = sorted((fact for fact in describer.facts(node) if fact.kind == VALUE), key=describer.commonness)
-    texts = dict.fromkeys(
-        describer.text(fact) for fact in values[: 10 * _KEY_VALUES] if describer.commonness(fact) <= _KEY_SHARERS
-    )
+    rare = (fact for fact in describer.facts(node) if fact.kind == VALUE and describer.commonness(fact) <= _KEY_SHARERS)
+    texts = dict.fromkeys(map(describer.text, sorted(rare, key=describer.commonness)))
     return [text for text in texts if 0 < len(text) <= _KEY_LENGTH][:_KEY_VALUES]
 
 

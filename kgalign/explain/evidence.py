@@ -14,12 +14,20 @@ import numpy as np
 
 from kgalign.alignment import Correspondence
 from kgalign.compare.reading import Style, Value, grade, read_value
-from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact, Path, clipped, path_label
+from kgalign.evidence.paths import Path
+from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact
+from kgalign.explain.labels import clipped, path_label
 
-USUALLY = 0.6
+_USUALLY = 0.6
+"""Two predicates that agree on a smaller share of the links differ too often for a difference to tell."""
 _LISTED = 3
+"""The values of one predicate that fit on a line."""
 _STYLE_SAMPLE = 200
+"""Enough of a predicate's values to tell how it writes dates and numbers."""
+_SHORTEST_WORD, _SHORTEST_NUMBER = 3, 7
+"""Shorter words and numbers are shared by accident."""
 _WHOLE = ("text", "day")
+"""The ways of agreeing that leave no part of the value out."""
 _WAYS = {
     "text": "same value",
     "day": "same day",
@@ -61,7 +69,7 @@ class Neighbours(NamedTuple):
     is_linked: Callable[[int, int], bool]
 
 
-class Weigher:
+class FactComparer:
     """Compares an entity of one side with one of the other. `without` is what the run left out."""
 
     def __init__(
@@ -79,7 +87,7 @@ class Weigher:
         self.unused = {NAME, TYPE} if "name" in without else set()
         self.unused |= ({VALUE} if "value" in without else set()) | ({EDGE} if "graph" in without else set())
 
-    def weigh(self, left: Sequence[Fact], right: Sequence[Fact]) -> tuple[list[Evidence], list[Evidence]]:
+    def compare(self, left: Sequence[Fact], right: Sequence[Fact]) -> tuple[list[Evidence], list[Evidence]]:
         """What speaks for two nodes with these facts, the rarest first; and what speaks against them."""
         left, right = ([fact for fact in facts if fact.kind not in self.unused] for facts in (left, right))
         matches = self._matches(left, right)
@@ -134,8 +142,12 @@ class Weigher:
         if kind == EDGE:
             return len(first.path) == len(second.path)
         if kind == "word":
-            return first.kind == second.kind == NAME and len(first.path) == len(second.path) == 1 and len(value) > 2
-        return kind in _WHOLE and not (value.isdigit() and len(value) < 7)
+            return (
+                first.kind == second.kind == NAME
+                and len(first.path) == len(second.path) == 1
+                and len(value) >= _SHORTEST_WORD
+            )
+        return kind in _WHOLE and not (value.isdigit() and len(value) < _SHORTEST_NUMBER)
 
     def _for(self, matches: dict[tuple[Fact, Fact], str]) -> Iterator[Evidence]:
         """Each fact once, in its best match."""
@@ -166,7 +178,7 @@ class Weigher:
             if first not in groups[0] or second not in groups[1] or (first, second) in agreeing:
                 continue
             own = groups[0][first], groups[1][second]
-            for kind in sorted((kind for kind in kinds if kinds[kind] >= USUALLY), key=_closeness):
+            for kind in sorted((kind for kind in kinds if kinds[kind] >= _USUALLY), key=_closeness):
                 firsts, seconds = ([fact for fact in own[side] if self._has(side, fact, kind)] for side in (0, 1))
                 linked = (
                     self.neighbours.is_linked(side, fact.item) for side, facts in enumerate(own) for fact in facts
@@ -183,11 +195,13 @@ class Weigher:
         return kind == EDGE if fact.kind == EDGE else kind in dict(self._keys(side, fact))
 
     def _evidence(self, how: str, left: Sequence[Fact], right: Sequence[Fact], agreement: float | None) -> Evidence:
-        first, second = (
-            clipped("; ".join(map(side.text, facts[:_LISTED])) + "; …" * (len(facts) > _LISTED))
-            for side, facts in zip(self.sides, (left, right), strict=True)
-        )
+        first, second = (_listed(side, facts) for side, facts in zip(self.sides, (left, right), strict=True))
         return Evidence(how, path_label(left[0].path), first, path_label(right[0].path), second, agreement)
+
+
+def _listed(describer: Describer, facts: Sequence[Fact]) -> str:
+    texts = "; ".join(map(describer.text, facts[:_LISTED]))
+    return clipped(f"{texts}; …" if len(facts) > _LISTED else texts)
 
 
 def _closeness(kind: str) -> int:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from kgalign.explain.base import BaseExplainer, pair_of
-from kgalign.explain.comparison import Judged, modality_weights
-from kgalign.explain.evidence import Neighbours, Weigher
+from kgalign.explain.comparison import ScoredPair, modality_weights
+from kgalign.explain.evidence import FactComparer, Neighbours
 from kgalign.explain.lookalikes import lookalikes
 from kgalign.graph import Ints
 from kgalign.known import Pair
@@ -45,7 +45,7 @@ class Explainer(BaseExplainer):
         self.partners = [Partners(len(graph)) for graph in self.graphs]
         self.update(standing)
         neighbours = Neighbours(self._identity, lambda side, node: node in self.partners[side])
-        self.weigher = Weigher(self.describers, scored.correspondences, scored.settings.without, neighbours)
+        self._comparer = FactComparer(self.describers, scored.correspondences, scored.settings.without, neighbours)
 
     def update(self, standing: Standing) -> None:
         """Follow further answers, or new confidences, for the same run."""
@@ -112,11 +112,11 @@ class Explainer(BaseExplainer):
     def _modality_weights(self, graph: int, node: int) -> dict[str, float]:
         return modality_weights(self.scored, graph, node)
 
-    def _judged(self, left: int, right: int) -> Judged:
-        return Judged(self.scored, left, right)
+    def _scored_pair(self, left: int, right: int) -> ScoredPair:
+        return ScoredPair(self.scored, left, right)
 
-    def _weigher(self, left_graph: int, right_graph: int) -> Weigher:
-        return self.weigher
+    def _fact_comparer(self, left_graph: int, right_graph: int) -> FactComparer:
+        return self._comparer
 
     def _identity(self, side: int, node: int) -> int | None:
         return node if side else self.partner(0, node)

@@ -1,6 +1,5 @@
 """What a graph says about one node, in words."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -10,15 +9,16 @@ import numpy as np
 
 from kgalign.evidence.paths import LIFTED_HOPS, NAME_IN_IRI, Path
 from kgalign.explain.kinds import Kinds
-from kgalign.explain.labels import clipped, local_name, path_label
+from kgalign.explain.labels import SHORT_TEXT, clipped, local_name
 from kgalign.graph import FROM_IRI, Graph, Ints
-
-__all__ = ["EDGE", "NAME", "TYPE", "VALUE", "Describer", "Fact", "Path", "clipped", "path_label"]
 
 VALUE, NAME, TYPE, EDGE = "value", "name", "type", "edge"
 _MAX_FACTS = 5000
+"""More than anyone reads, and few enough for a hub's page to come at once."""
 _NEAR_HOPS, _NEAR_BRANCHES, _NEAR_VISITS = 3, 6, 40
-_SHORT_ID = re.compile(r"[^/#]{1,14}")
+"""A name three edges away still says what an event is of. The other two bound the search at a hub."""
+_SHORT_ID = 14
+"""The length of an id that a person can still read. A UUID is longer."""
 
 
 class Fact(NamedTuple):
@@ -55,11 +55,11 @@ class Describer:
             return clipped(self.graph.literals[self._rows(NAME, node)[0][2]].text)
         ending = local_name(self.graph.nodes[node])
         kind, near = self.kinds.of(node), self.named_neighbours(node, 1)
-        if near and _SHORT_ID.fullmatch(ending):
-            return f"{kind or 'Entity'} {ending} near {clipped(self.label(near[0]), 80)}"
+        if near and 0 < len(ending) <= _SHORT_ID:
+            return f"{kind or 'Entity'} {ending} near {clipped(self.label(near[0]), SHORT_TEXT)}"
         if near:
-            return f"{kind or 'Entity'} near {clipped(self.label(near[0]), 80)}"
-        return f"{kind} {clipped(ending, 14)}" if kind else clipped(ending)
+            return f"{kind or 'Entity'} near {clipped(self.label(near[0]), SHORT_TEXT)}"
+        return f"{kind} {clipped(ending, _SHORT_ID)}" if kind else clipped(ending)
 
     def text(self, fact: Fact) -> str:
         if fact.kind in (VALUE, NAME):

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kgalign.explain.labels import clipped, plain_name
+from kgalign.explain.labels import SHORT_TEXT, clipped, plain_name
 from kgalign.graph import Graph, Ints
 from kgalign.numerics.rows import first_rows
 
 _WORDS = re.compile(r"[^\W\d]{4,}")
+"""A step of an IRI that is a word, and no language code or number."""
 _FEWEST_IN_FOLDER = 3
+"""A path that fewer IRIs start with is part of their ids."""
 
 
 class Kinds:
@@ -58,8 +60,8 @@ def _main_classes(graph: Graph) -> Ints:
 def _class_label(graph: Graph, node: int) -> str:
     first = np.searchsorted(graph.names[:, 0], node)
     if first < len(graph.names) and graph.names[first, 0] == node:
-        return clipped(graph.literals[int(graph.names[first, 2])].text, 80)
-    return clipped(plain_name(graph.nodes[node]), 80)
+        return clipped(graph.literals[int(graph.names[first, 2])].text, SHORT_TEXT)
+    return clipped(plain_name(graph.nodes[node]), SHORT_TEXT)
 
 
 def _iri_words(iris: list[str]) -> list[str]:
@@ -72,4 +74,4 @@ def _iri_words(iris: list[str]) -> list[str]:
 
 def _last_word(folder: str) -> str:
     steps = folder.split("/")[3:]  # those after the host
-    return next((clipped(plain_name(step), 80) for step in reversed(steps) if _WORDS.fullmatch(step)), "")
+    return next((clipped(plain_name(step), SHORT_TEXT) for step in reversed(steps) if _WORDS.fullmatch(step)), "")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-_MAX_TEXT = 240
+SHORT_TEXT, LONG_TEXT = 80, 240
+"""The characters of about one line on a page, and of three."""
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 
 
@@ -24,5 +25,5 @@ def local_name(iri: str) -> str:
     return unquote(re.split("[/#:]" if iri.startswith("urn:") else "[/#]", iri.rstrip("/#"))[-1])
 
 
-def clipped(text: str, length: int = _MAX_TEXT) -> str:
+def clipped(text: str, length: int = LONG_TEXT) -> str:
     return text if len(text) <= length else text[:length] + "…"

@@ -10,8 +10,12 @@ from kgalign.explain.facts import VALUE, Describer
 from kgalign.explain.search import Search
 from kgalign.graph import Graph, Ints
 
+_SIMILAR_NAMES = 10
+"""As many as a page lists."""
 _FACTS_TRIED = 50
+"""All the facts of most entities, and a bound on the time for a hub."""
 _MOST_SHARERS = 200
+"""A fact that more entities share gives each too small a vote to matter."""
 
 
 def lookalikes(node: int, own: Describer, other: Describer, search: Search, partners: Mapping[int, int]) -> list[int]:
@@ -22,7 +26,7 @@ def lookalikes(node: int, own: Describer, other: Describer, search: Search, part
     """
     votes: dict[int, float] = defaultdict(float)
     for name in own.names(node)[:1]:
-        votes |= search.with_similar_name(name, 10)
+        votes |= search.with_similar_name(name, _SIMILAR_NAMES)
     for sharers in _sharers(node, own, other, partners):
         for sharer in sharers.tolist() if len(sharers) <= _MOST_SHARERS else ():
             votes[sharer] += 1 / len(sharers)

@@ -6,6 +6,8 @@ from kgalign.explain.explainer import Explainer
 from kgalign.figures import probability
 from kgalign.known import Pair, stated_different
 
+_REJECTED_NAMED = 3
+"""More would bury the best candidate that is left."""
 _LINKED = {
     "accepted": "Linked to {}, as accepted in review.",
     "seed": "Linked to {}, which was given as a seed.",
@@ -46,7 +48,9 @@ def _why_unmatched(explainer: Explainer, side: int, pairs: list[Pair], name: Cal
         return "nothing that is still free in the other graph is like it enough to be a candidate."
     rejected = [pair for pair in pairs if explainer.status(*pair) == "rejected"]
     standing = [pair for pair in pairs if pair not in rejected]
-    reasons = [f"{name(1 - side, pair[1 - side])} {_why_ruled_out(explainer, pair)}." for pair in rejected[:3]]
+    reasons = [
+        f"{name(1 - side, pair[1 - side])} {_why_ruled_out(explainer, pair)}." for pair in rejected[:_REJECTED_NAMED]
+    ]
     if standing:
         best, threshold = standing[0][1 - side], explainer.scored.settings.threshold
         confidence = explainer.confidence(*standing[0]) or 0

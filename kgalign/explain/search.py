@@ -13,8 +13,12 @@ from kgalign.errors import InputError
 from kgalign.explain.facts import Describer
 from kgalign.graph import Graph
 
-_LISTED, _MOST_FITS = 5, 1000
+_LISTED = 5
+"""The entities that a message names."""
+_MOST_FITS = 1000
+"""A name that fits more than these is not of one cluster."""
 _LEAST_LIKENESS = 60
+"""Of 100. Names that are less alike share only common letters."""
 
 
 class Search:

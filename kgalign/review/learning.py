@@ -38,7 +38,7 @@ _OUTLIER = 3
 _MOST_KIND_PAIRS = 40
 """Rarer pairs of kinds get no weight of their own: a review has too few answers for more."""
 _NEWTON_STEPS, _SMALL_STEP = 50, 1e-4
-"""The fit takes about ten steps, and ends at one that no confidence would show."""
+"""Steps have a length of at most 1, so these reach any likely weights. A smaller step changes no confidence shown."""
 _ROWS_AT_ONCE = 50_000
 """Keeps the design matrix to some 50 MB."""
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from kgalign.graph import Ints, Mask
 from kgalign.review.answers import Standing
 
-_LEAST_LEFT = 0.05
+_LEAST_REMAINING = 0.05
+"""After a sure pair is rejected, a runner-up's chance grows twentyfold at most: the entity may have no partner."""
 
 
 class Errors(NamedTuple):
@@ -42,7 +43,7 @@ class Questions:
         # What was ruled out leaves its probability to the rest, so a runner-up comes soon after a rejection.
         settled = np.flatnonzero(~standing.open)
         ruled_out = np.bincount(lefts[settled], candidates.confidence[settled], size)
-        chance = np.minimum(self.confidence / np.maximum(1 - ruled_out[self.pairs[:, 0]], _LEAST_LEFT), 1)
+        chance = np.minimum(self.confidence / np.maximum(1 - ruled_out[self.pairs[:, 0]], _LEAST_REMAINING), 1)
         self.doubt: NDArray[np.float64] = np.where(self.linked, 1 - chance, chance)
 
         not_linked = candidates.confidence.sum(where=standing.open) - self.confidence[self.linked].sum()

@@ -19,6 +19,7 @@ IN_DOUBT = 0.02
 """The least chance of changing the output at which a pair counts as doubtful."""
 
 _SHORTLIST = 1000
+"""The next pair is chosen among this many of the most doubtful, so that an answer takes no longer on a large run."""
 
 
 class State(StrEnum):
@@ -41,7 +42,7 @@ class Filter(NamedTuple):
 EVERYTHING = Filter()
 
 
-class Choice(NamedTuple):
+class NextPair(NamedTuple):
     """The pair to ask about, if any; how many pairs wait, that one included; and how many of them are doubtful."""
 
     pair: Pair | None
@@ -69,7 +70,7 @@ class Queue:
         questions: Questions | ClusterQuestions,
         wanted: Filter,
         skipped: Sequence[Pair],
-    ) -> Choice:
+    ) -> NextPair:
         passed_over = np.array(list(skipped), np.int64).reshape(-1, 2)
         seeds = standing.reviewed.doubted
         seeds = seeds[self._passes(seeds, wanted, passed_over)]
@@ -85,17 +86,17 @@ class Queue:
         counts = len(seeds) + int(waiting.sum()), len(seeds) + int(doubtful.sum())
         if wanted.state == State.SKIPPED:
             in_turn = passed_over[among(passed_over, np.concatenate([seeds, pairs[waiting]]))]
-            return Choice(_pair(in_turn[0]) if len(in_turn) else None, *counts)
+            return NextPair(_pair(in_turn[0]) if len(in_turn) else None, *counts)
         if len(seeds):
-            return Choice(_pair(seeds[0]), *counts)
+            return NextPair(_pair(seeds[0]), *counts)
 
         named = self.named[0][pairs[:, 0]] | self.named[1][pairs[:, 1]]
         for group in (doubtful & named, doubtful, waiting & named, waiting):
             if len(rows := np.flatnonzero(group)):
                 rows = rows[largest(questions.doubt[rows], _SHORTLIST)]
                 best = self.learner.information(standing.answers, pairs[rows]).argmax() if self.learner else 0
-                return Choice(_pair(pairs[rows[best]]), *counts)
-        return Choice(None, *counts)
+                return NextPair(_pair(pairs[rows[best]]), *counts)
+        return NextPair(None, *counts)
 
     def _passes(self, pairs: Ints, wanted: Filter, skipped: Ints) -> Mask:
         passes = among(pairs, skipped) == (wanted.state == State.SKIPPED)

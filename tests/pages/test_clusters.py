@@ -1,5 +1,9 @@
 """The report and the review page of a run that gives clusters, in both browsers."""
 
+from dataclasses import replace
+
+import pytest
+
 from cli.conftest import kgalign
 from clusters.samples import CLUSTERS, clustering_of, groups, iri, pair
 from kgalign_adapters import decide, open_run, report
@@ -58,6 +62,22 @@ def test_the_report_shows_clusters_as_text_and_fits_a_phone(towns, page):
     assert page.run("return document.scripts.length") == 0
     page.resize(375, 700)
     assert page.fits_the_width()
+
+
+@pytest.mark.parametrize("notes", [0, 14])
+def test_in_print_the_chart_and_the_clusters_stay_whole(tmp_path, page, notes):
+    """More notes move the breaks between the sheets."""
+    turtle = " ".join(f':{copy}{n} label "Town {n}" .' for n in range(12) for copy in "xyz")
+    candidates = [(f"a:{one}{n}", f"a:{other}{n}", 0.99) for n in range(12) for one, other in ("xy", "xz", "yz")]
+    clustering = replace(clustering_of({"a": turtle}, candidates), notes=[f"Note {n}." for n in range(notes)])
+    page.open(report(saved(clustering, tmp_path)).as_uri())
+    sheets = page.printed()
+    assert len(sheets) > 2
+    for sheet in sheets:
+        assert ("square-root scale" in sheet) == ("0.25 0.5 0.75" in sheet)
+        assert sheet.count(iri("a:x")) == sheet.count(iri("a:y")) == sheet.count(iri("a:z"))
+        assert not sheet.endswith((" clusters", " members"))
+    assert sum(sheet.count(iri("a:x")) for sheet in sheets) == len(page.texts(".cluster")) > 0
 
 
 def test_a_run_without_clusters_has_a_report(tmp_path):

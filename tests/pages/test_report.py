@@ -11,8 +11,8 @@ from kgalign.alignment import Candidates, Correspondence, no_pairs
 from kgalign.explain.correspondences import findings
 from kgalign_adapters import read_links
 from kgalign_adapters.pages import charts
+from kgalign_adapters.pages.api import report
 from kgalign_adapters.pages.report import samples
-from kgalign_adapters.pages.upkeep import report
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.audit import Population
 from kgalign_adapters.runs.decisions import Decision, write_decisions
@@ -79,6 +79,15 @@ def test_a_measured_precision_leads_and_a_contradicted_estimate_is_flagged(tmp_p
     opened(page, folder)
     assert page.text("#trust").startswith(f"{figure} precision, measured")
     assert ("contradicts the run's estimate of 99.1%" in page.text("#trust .warning")) == flagged
+
+
+def test_every_count_of_links_on_a_real_runs_report_is_that_of_its_file(aligned, tmp_path, page):
+    opened(page, tmp_path / "run")
+    written = str(len(read_links("run/sameas.nt")))
+    assert page.text("#links .figure") == page.texts("#thresholds .current td")[1] == written
+    assert page.texts("#kinds .card:not(.kind-pairs) tr:last-child td:nth-child(2)") == [written] * 2
+    assert page.texts("#kinds .kind-pairs td.count") == [written]
+    assert "of the first graph" not in page.text("main")
 
 
 def test_an_estimate_is_never_certain(tmp_path, page):

@@ -229,6 +229,15 @@ def test_the_output_file_and_the_report_follow_while_the_server_runs(aligned, tm
     page.press("r")
     assert eventually(lambda: rejected not in read_links("links.nt"))
     assert eventually(lambda: "1 rejected" in (tmp_path / "run/report.html").read_text())
+    page.open((tmp_path / "run/report.html").as_uri())
+    assert page.text("#links").startswith(f"{len(read_links('links.nt'))} links written")
+
+
+def test_the_page_says_when_the_output_file_no_longer_follows(aligned, tmp_path, serve, page):
+    with open("links.nt", "a") as file:
+        file.write("# checked\n")
+    page.open(serve(tmp_path / "run").url)
+    assert "links.nt does not follow this review" in page.text("[role=alert]")
 
 
 def test_on_a_phone_the_candidates_are_near_the_top(tmp_path, serve, page):

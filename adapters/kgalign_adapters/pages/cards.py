@@ -13,7 +13,11 @@ from kgalign.known import Pair
 from kgalign_adapters.pages.places import Place
 
 OPTIONS = 10
-_NEAR, _FELLOWS, _VALUES, _VALUE_LENGTH = 3, 5, 30, 1500
+"""One for each digit key."""
+_NEAR, _FELLOWS = 3, 5
+"""The neighbours and the cluster's members that fit under a name."""
+_VALUES, _VALUE_LENGTH = 30, 1500
+"""The values of one relation, and the characters of each: a product's whole description, but not a hub's every edge."""
 
 
 class Mention(NamedTuple):

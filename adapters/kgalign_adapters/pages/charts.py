@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from kgalign.alignment import Alignment
 
 _BINS = 20
+"""The usual thresholds fall on their edges."""
 _POINTS = 200
+"""A point for every two pixels of the curve."""
 _LEAST_CONFIDENCE = 0.05
+"""The curve ends here, as nobody exports less likely links."""
 
 Ticks = list[tuple[float, str]]
 

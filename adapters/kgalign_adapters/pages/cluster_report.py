@@ -1,6 +1,5 @@
 """The report of a run that gives clusters."""
 
-from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,19 +13,19 @@ from kgalign.explain.correspondences import findings
 from kgalign.graph import Ints
 from kgalign.numerics.rows import first_rows, largest, pair_codes
 from kgalign.review.cluster_questions import ClusterQuestions
-from kgalign_adapters import run_layout
-from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import Profile, card, profile
-from kgalign_adapters.pages.rendering import render
-from kgalign_adapters.pages.report_frame import frame_of, warnings_of
+from kgalign_adapters.pages.report_frame import PER_SAMPLE, frame_of, warnings_of, write_page
 from kgalign_adapters.runs import ClusterRun
 from kgalign_adapters.runs.status import ClusterStatus
-from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
 
-_PER_SAMPLE, _MEMBERS, _GRAPH_PAIRS = 4, 6, 10
+_MEMBERS = 6
+"""The members that fit on a card."""
+_GRAPH_PAIRS = 10
+"""All the pairs of five graphs."""
 _SIZE_STEPS = (2, 3, 4, 5, 6, 11, 21, 101)
+"""The least size in each bar. Most clusters are small."""
 
 
 class ClusterCard(NamedTuple):
@@ -50,32 +49,29 @@ class ClusterReporter:
         run, explainer, status = self.run, self.explainer, ClusterStatus(self.run)
         explainer.update(status.standing)
         reviewed = status.standing.reviewed
-        with closing(Thumbnails(run.folder / run_layout.THUMBNAILS, reviewed.graphs)) as thumbnails:
-            page = render(
-                "cluster_report.html",
-                thumbnails,
-                **self.fixed,
-                status=status,
-                basis=" ".join(bases(reviewed)),
-                links=len(reviewed),
-                found=len(reviewed.found()[0]),
-                warnings=[*warnings_of(status), *self.iri_warnings],
-                sizes=reviewed.sizes(),
-                size_counts=_size_counts(reviewed.sizes()),
-                coverage=coverage(reviewed),
-                overlaps=overlaps(reviewed).tolist(),
-                histogram=charts.histogram(_best_confidence(reviewed)),
-                clusters={
-                    title: [self._card(first) for first in firsts.tolist()]
-                    for title, firsts in cluster_samples(reviewed).items()
-                },
-                samples={
-                    title: [card(explainer, (left, right)) for left, right in pairs.tolist()]
-                    for title, pairs in pair_samples(reviewed).items()
-                },
-            )
-        with replacing(run.folder / run_layout.REPORT) as draft:
-            draft.write_bytes(page)
+        write_page(
+            run,
+            "cluster_report.html",
+            **self.fixed,
+            status=status,
+            basis=" ".join(bases(reviewed)),
+            links=len(reviewed),
+            found=len(reviewed.found()[0]),
+            warnings=[*warnings_of(status), *self.iri_warnings],
+            sizes=reviewed.sizes(),
+            size_counts=_size_counts(reviewed.sizes()),
+            coverage=coverage(reviewed),
+            overlaps=overlaps(reviewed).tolist(),
+            histogram=charts.histogram(_best_confidence(reviewed)),
+            clusters={
+                title: [self._card(first) for first in firsts.tolist()]
+                for title, firsts in cluster_samples(reviewed).items()
+            },
+            samples={
+                title: [card(explainer, (left, right)) for left, right in pairs.tolist()]
+                for title, pairs in pair_samples(reviewed).items()
+            },
+        )
 
     def _card(self, first: int) -> ClusterCard:
         reviewed = self.explainer.reviewed
@@ -89,13 +85,13 @@ def cluster_samples(clustering: Clustering) -> dict[str, Ints]:
     nodes, firsts = clustering.members().T
     least_sure_first = firsts[np.argsort(clustering.partition.confidence[nodes], kind="stable")]
     ranked = least_sure_first[first_rows(least_sure_first)]
-    doubtful, rest = np.split(ranked, [min(_PER_SAMPLE, len(ranked) // 2)])
+    doubtful, rest = np.split(ranked, [min(PER_SAMPLE, len(ranked) // 2)])
     sizes = np.bincount(firsts)[rest].astype(float)
     large = rest[sizes > 2][largest(sizes[sizes > 2], min(2, len(rest) // 2))]
     rest = rest[~np.isin(rest, large)]
     samples = {
         "Typical clusters": rest[
-            np.unique(np.linspace(0, len(rest), 2 * _PER_SAMPLE + 1)[1::2].astype(int))[: len(rest)]
+            np.unique(np.linspace(0, len(rest), 2 * PER_SAMPLE + 1)[1::2].astype(int))[: len(rest)]
         ],
         "The largest clusters": large,
         "The least sure clusters": doubtful,
@@ -110,12 +106,12 @@ def pair_samples(clustering: Clustering) -> dict[str, Ints]:
 
     def best(pairs: Ints) -> Ints:
         between = np.sort(clustering.partition.labels[pairs], 1)
-        return pairs[first_rows(pair_codes(between))[:_PER_SAMPLE]]
+        return pairs[first_rows(pair_codes(between))[:PER_SAMPLE]]
 
     samples = {
         "Likely pairs that were kept apart": best(clustering.pairs[apart & likely]),
         "Under the threshold, so not joined": best(clustering.pairs[apart & ~likely]),
-        "Doubted seeds": clustering.doubted[:_PER_SAMPLE],
+        "Doubted seeds": clustering.doubted[:PER_SAMPLE],
     }
     return {title: pairs for title, pairs in samples.items() if len(pairs)}
 

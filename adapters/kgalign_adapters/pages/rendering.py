@@ -14,6 +14,9 @@ from kgalign_adapters.pages.cards import Mention
 from kgalign_adapters.pages.places import Place, address
 from kgalign_adapters.runs.thumbnails import Thumbnails
 
+_TITLE_LENGTH = 60
+"""What fits above a column."""
+
 
 def render(template: str, thumbnails: Thumbnails, **values: Any) -> bytes:
     def picture(entity: Mention) -> str | None:
@@ -28,7 +31,7 @@ def _titles(graphs: Sequence[Graph]) -> list[str]:
     names = [graph.source.replace("\\", "/").rstrip("/").rpartition("/")[2] for graph in graphs]
     if len(set(names)) < len(names) or any("://" in graph.source for graph in graphs):
         names = [graph.source for graph in graphs]
-    return [name if len(name) <= 60 else "…" + name[-60:] for name in names]
+    return [name if len(name) <= _TITLE_LENGTH else "…" + name[-_TITLE_LENGTH:] for name in names]
 
 
 @cache

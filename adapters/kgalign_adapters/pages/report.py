@@ -1,6 +1,5 @@
 """The report of a run on two graphs."""
 
-from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,19 +15,17 @@ from kgalign.numerics.rows import largest
 from kgalign.review.answers import Standing
 from kgalign.review.questions import Questions
 from kgalign_adapters import run_layout
-from kgalign_adapters.atomic import replacing
 from kgalign_adapters.pages import charts
 from kgalign_adapters.pages.cards import card
-from kgalign_adapters.pages.rendering import render
-from kgalign_adapters.pages.report_frame import frame_of, warnings_of
+from kgalign_adapters.pages.report_frame import PER_SAMPLE, frame_of, warnings_of, write_page
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.status import LinkStatus
-from kgalign_adapters.runs.thumbnails import Thumbnails
 from kgalign_adapters.write.link_set import LinkSet
 
-PER_SAMPLE = 4
-_BEST_CANDIDATES = 8
+_BEST_CANDIDATES = 2 * PER_SAMPLE
+"""They are all that a run without links has to show."""
 _THRESHOLDS = (0.99, 0.95, 0.9, 0.75, 0.5, 0.25)
+"""From links that need no check to those that need one each."""
 
 
 class Threshold(NamedTuple):
@@ -58,30 +55,27 @@ class Reporter:
         explainer.update(status.standing)
         alignment = status.standing.whole(features=False)
         links = status.standing.reviewed.linked()[0]
-        with closing(Thumbnails(run.folder / run_layout.THUMBNAILS, alignment.graphs)) as thumbnails:
-            page = render(
-                "report.html",
-                thumbnails,
-                **self.fixed,
-                status=status,
-                alignment=alignment,
-                basis=alignment.basis,
-                links=len(links),
-                found=len(status.standing.chosen),
-                warnings=[*warnings_of(status, _duplicates(alignment)), *self.iri_warnings],
-                kinds=[kind_counts(explainer, links, side) for side in (0, 1)],
-                kind_pairs=kind_pairs(explainer, links),
-                thresholds=_thresholds(alignment),
-                histogram=charts.confidence_histogram(alignment),
-                curve=charts.precision_curve(alignment),
-                samples={
-                    title: [card(explainer, (left, right)) for left, right in pairs.tolist()]
-                    for title, pairs in samples(alignment).items()
-                    if len(pairs)
-                },
-            )
-        with replacing(run.folder / run_layout.REPORT) as draft:
-            draft.write_bytes(page)
+        write_page(
+            run,
+            "report.html",
+            **self.fixed,
+            status=status,
+            alignment=alignment,
+            basis=alignment.basis,
+            links=len(links),
+            found=len(status.standing.chosen),
+            warnings=[*warnings_of(status, _duplicates(alignment)), *self.iri_warnings],
+            kinds=[kind_counts(explainer, links, side) for side in (0, 1)],
+            kind_pairs=kind_pairs(explainer, links),
+            thresholds=_thresholds(alignment),
+            histogram=charts.confidence_histogram(alignment),
+            curve=charts.precision_curve(alignment),
+            samples={
+                title: [card(explainer, (left, right)) for left, right in pairs.tolist()]
+                for title, pairs in samples(alignment).items()
+                if len(pairs)
+            },
+        )
 
 
 def pictured_pairs(alignment: Alignment) -> tuple[Ints, int]:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -9,9 +10,22 @@ from typing import Any
 from kgalign.figures import counted
 from kgalign.settings import Settings
 from kgalign_adapters import run_layout
+from kgalign_adapters.atomic import replacing
+from kgalign_adapters.pages.rendering import render
 from kgalign_adapters.runs import AnyRun
 from kgalign_adapters.runs.manifest import graph_counts
 from kgalign_adapters.runs.status import Status
+from kgalign_adapters.runs.thumbnails import Thumbnails
+
+PER_SAMPLE = 4
+"""The cards under one heading: two rows of two."""
+
+
+def write_page(run: AnyRun, template: str, **values: Any) -> None:
+    with closing(Thumbnails(run.folder / run_layout.THUMBNAILS, run.proposed.graphs)) as thumbnails:
+        page = render(template, thumbnails, **values)
+    with replacing(run.folder / run_layout.REPORT) as draft:
+        draft.write_bytes(page)
 
 
 def frame_of(run: AnyRun) -> dict[str, Any]:

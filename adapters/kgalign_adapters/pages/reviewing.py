@@ -14,9 +14,9 @@ from kgalign.review.cluster_questions import ClusterQuestions
 from kgalign.review.cluster_standing import ClusterStanding
 from kgalign.review.learning import Learner
 from kgalign.review.questions import Questions
-from kgalign.review.queue import Choice, Filter, Queue
+from kgalign.review.queue import Filter, NextPair, Queue
 from kgalign_adapters import run_layout
-from kgalign_adapters.pages.sitting import Sitting
+from kgalign_adapters.pages.base_review import BaseReview
 from kgalign_adapters.runs import AnyRun, ClusterRun, Run
 from kgalign_adapters.runs.audit import Population
 from kgalign_adapters.runs.decisions import answers_of, cluster_answers, in_order
@@ -32,7 +32,7 @@ class Change(NamedTuple):
     removed: int
 
 
-class Review(Sitting):
+class Review(BaseReview):
     """Of a run on two graphs. It can learn from its answers."""
 
     run: Run
@@ -86,7 +86,7 @@ class Review(Sitting):
         self.population = Population(self._scored, learned)
         self._apply(self.decisions)
 
-    def _from_queue(self, wanted: Filter) -> Choice:
+    def _from_queue(self, wanted: Filter) -> NextPair:
         return self.queue.choose(self.standing, self.questions, wanted, self.skipped())
 
     def _follow_decisions(self) -> None:
@@ -99,7 +99,7 @@ class Review(Sitting):
         return len(self.links.pairs)
 
 
-class ClusterReview(Sitting):
+class ClusterReview(BaseReview):
     """Of a run that gives clusters, which are made again after each answer."""
 
     run: ClusterRun
@@ -121,7 +121,7 @@ class ClusterReview(Sitting):
     def nodes(self, iris: IriPair) -> Pair | None:
         return next(((second, first) for first, second in self.numbering.pairs([iris]).tolist()), None)
 
-    def _from_queue(self, wanted: Filter) -> Choice:
+    def _from_queue(self, wanted: Filter) -> NextPair:
         either_way = [way for pair in self.skipped() for way in (pair, pair[::-1])]
         return self.queue.choose(self.standing, self.questions, wanted, either_way)
 

@@ -22,6 +22,7 @@ from kgalign_adapters.pages.workbench import Workbench
 
 LOOPBACK = "127.0.0.1"
 _MAX_FORM_BYTES = 2000
+"""Ten times the longest form that the page sends."""
 
 
 class ReviewServer(ThreadedWSGIServer):

@@ -17,7 +17,7 @@ from kgalign.review.queue import State
 from kgalign_adapters import run_layout
 from kgalign_adapters.iris import expand
 from kgalign_adapters.pages import answering, cards
-from kgalign_adapters.pages.answering import Result
+from kgalign_adapters.pages.answering import Reply
 from kgalign_adapters.pages.places import Place, address, checked_node, filters_in, read_filter
 from kgalign_adapters.pages.refreshing import Refresher
 from kgalign_adapters.pages.rendering import render
@@ -27,6 +27,7 @@ from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
 from kgalign_adapters.runs.thumbnails import Thumbnails
 
 _FOUND, _ENTRIES, _CLASSES = 20, 50, 200
+"""As many search results, answers and classes in the filter as a person will scroll through."""
 
 
 class Line(NamedTuple):
@@ -44,7 +45,7 @@ class Workbench:
     def __init__(self, review: AnyReview, root: str, nonce: str) -> None:
         self.review, self.explainer, self.root, self.nonce = review, review.explainer, root, nonce
         self.thumbnails = Thumbnails(review.run.folder / run_layout.THUMBNAILS, review.graphs)
-        self.results: list[Result] = []
+        self.replies: list[Reply] = []
         self.classes = _classes(review)
         for search in self.explainer.searches:
             search.prepare()
@@ -116,42 +117,42 @@ class Workbench:
 
     def take_back(self) -> Response:
         if self.review.take_back(request.form["token"]):
-            return self._go(Result(address("answers", {}), "The answer was taken back."))
-        return self._go(Result(address("answers", {}), "That answer is no longer there.", is_warning=True))
+            return self._go(Reply(address("answers", {}), "The answer was taken back."))
+        return self._go(Reply(address("answers", {}), "That answer is no longer there.", is_warning=True))
 
     def undo(self) -> Response:
         last, filters = self.review.last_answer(), filters_in(request.args)
         if last is None or last.token != request.form["token"]:
             warning = "Nothing was undone, because that is no longer the last answer. The list of answers has them all."
-            return self._go(Result(address("", filters), warning, is_warning=True))
+            return self._go(Reply(address("", filters), warning, is_warning=True))
         self.review.take_back(last.token)
         left, right = last.pair
         notice = f"Undone: {answering.named(self.review, last.pair)}."
-        return self._go(Result(str(Place(0, left, right, right, filters)), notice))
+        return self._go(Reply(str(Place(0, left, right, right, filters)), notice))
 
     def learn(self) -> Response:
         onward = address("", filters_in(request.args))
         if self.review.audit_size or not isinstance(self.review, Review):
             raise ValueError("An audit measures the links as they are, and clusters are not learned from answers.")
         if request.form["action"] == "forget":
-            return self._go(Result(onward, f"The run's own confidences count again: {_told(self.review.forget())}."))
+            return self._go(Reply(onward, f"The run's own confidences count again: {_in_words(self.review.forget())}."))
         try:
             change = self.review.learn()
         except InputError as error:
-            return self._go(Result(onward, str(error), is_warning=True))
+            return self._go(Reply(onward, str(error), is_warning=True))
         learned_from = counted(self.review.standing.answers.total, "decision")
-        return self._go(Result(onward, f"Learned from {learned_from}: {_told(change)}."))
+        return self._go(Reply(onward, f"Learned from {learned_from}: {_in_words(change)}."))
 
     def _catch_up(self) -> None:
         if self.review.catch_up():
             self.refresher.request()
 
-    def _go(self, result: Result) -> Response:
-        """A redirection to the result's page, so that reloading it does not answer again."""
+    def _go(self, reply: Reply) -> Response:
+        """A redirection to the reply's page, so that reloading it does not answer again."""
         self.refresher.request()
-        self.results.append(result)
-        joint = "&" if "?" in result.address else "?"
-        return redirect(f"{self.root}{result.address.removeprefix('./')}{joint}told={len(self.results) - 1}", 303)
+        self.replies.append(reply)
+        joint = "&" if "?" in reply.address else "?"
+        return redirect(f"{self.root}{reply.address.removeprefix('./')}{joint}reply={len(self.replies) - 1}", 303)
 
     def _entity_page(self, place: Place, **values: Any) -> bytes:
         explainer, query = self.explainer, request.args.get("find", "")
@@ -174,9 +175,9 @@ class Workbench:
         return self._page("entity.html", card=cards.card(explainer, pair), displaced=displaced, seen=seen, **values)
 
     def _page(self, template: str, **values: Any) -> bytes:
-        review, result = self.review, None
+        review, reply = self.review, None
         with suppress(LookupError):
-            result = self.results[int(request.args["told"])]
+            reply = self.replies[int(request.args["reply"])]
         last = review.last_answer()
         return render(
             template,
@@ -186,7 +187,7 @@ class Workbench:
             review=review,
             graphs=review.graphs,
             blind=bool(review.audit_size),
-            result=result,
+            reply=reply,
             warnings=[*self.write_errors(), *self.refresher.warnings, *unapplied_links(review.standing.reviewed)],
             clustered=review.run.has_clusters,
             last=last and (last.token, answering.named(review, last.pair)),
@@ -224,5 +225,5 @@ def _commonest(side: str, labels: list[str], kinds: Ints) -> dict[str, str]:
     return {f"{side}-{number}": labels[number] or "no class" for number in commonest}
 
 
-def _told(change: Change) -> str:
+def _in_words(change: Change) -> str:
     return f"{counted(change.added, 'link')} added and {change.removed:,} removed"

@@ -64,7 +64,7 @@ def read_journal(folder: Path) -> Journal:
 
 
 def write_journal(folder: Path, journal: Journal) -> None:
-    """Skips last for one sitting, and are left out."""
+    """Skips last until the review is stopped, and are left out."""
     answers = [[*each[:3], [line[:4] for line in each.decisions]] for each in journal.answers if each.decisions]
     with replacing(folder / run_layout.JOURNAL) as draft:
         draft.write_text(json.dumps({"answers": answers, "drawn": journal.drawn}), "utf-8")

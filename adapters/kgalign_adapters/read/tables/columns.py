@@ -10,15 +10,16 @@ from kgalign_adapters.read.choices import Role
 from kgalign_adapters.read.meaning import roles
 from kgalign_adapters.read.tables import headings
 from kgalign_adapters.read.tables.identity import IRI, is_only_an_id, named_columns
-from kgalign_adapters.read.tables.values import Texts
+from kgalign_adapters.read.tables.values import Texts, spread_sample
 
 _DEGREES = r"[+-]?\d{1,3}(?:[.,]\d+)?(?:[eE][+-]\d+)?"
 _POINT = r"[+-]?\d{1,2}\.\d+ *[,; ] *[+-]?\d{1,3}\.\d+"
 _WKT = r"(?i)(?:<\S+> *)?POINT *\(.*"
 _WORD = re.compile(r"[^\W\d_].*[^\W\d_]")
 _MOSTLY = 0.8
-_SAMPLE = 1_000
+"""The share of a column's cells that gives it a role. The others may be remarks or slips."""
 _LONGEST_NAME = 120
+"""A column of longer texts holds descriptions."""
 
 
 class ColumnRoles(NamedTuple):
@@ -75,8 +76,7 @@ def axes(columns: Mapping[str, Texts], found: Mapping[str, Role], source: str) -
 
 
 def _sample(texts: Texts) -> Texts:
-    filled = texts[texts != ""]
-    return filled.iloc[:: len(filled) // _SAMPLE + 1]
+    return spread_sample(texts[texts != ""])
 
 
 def _guess(heading: str, sample: Texts) -> Role:

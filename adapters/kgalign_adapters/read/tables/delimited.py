@@ -17,6 +17,7 @@ from kgalign_adapters.read.text import read_text
 
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n')
 _SAMPLE = 2**17
+"""The characters in which the first rows are sought: enough for `TOP_ROWS` long ones."""
 
 
 def read_delimited(path: Path) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from kgalign_adapters.read.tables.cells import tidy_texts
 from kgalign_adapters.read.tables.headings import NAME, is_familiar
 
 TOP_ROWS = 40
+"""The header is sought among these, which leaves rows of data to compare it with below any title."""
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ eE+-]*")
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totale|sum|summe|gesamt|somme|suma|totaal|итого|合計|合计)\W*", re.I)
 

@@ -22,7 +22,14 @@ _NO_NUMBER = ("nan", "n/a", "na", "null", "none", "-", "inf", "-inf", "infinity"
 _DATE_FORMATS = ("%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _DAY_FIRST, _MONTH_FIRST = "%d/%m/%Y", "%m/%d/%Y"
 _MOSTLY = 0.75
+"""The share of a column's cells that makes it one of numbers or dates. The others may be remarks, such as `unknown`."""
 _SAMPLE = 2_000
+"""Enough cells to tell a column's form, and to meet the rare one that shows its decimal mark."""
+
+
+def spread_sample(texts: Texts) -> Texts:
+    """Cells from the whole length of a column, as its start may be unlike the rest."""
+    return texts.iloc[:: len(texts) // _SAMPLE + 1]
 
 
 def decimal_mark(columns: Mapping[str, Texts]) -> str:
@@ -49,7 +56,7 @@ def respelled(heading: str, texts: Texts, mark: str) -> tuple[Texts, list[str]]:
 
 
 def _sample(texts: Texts) -> Texts:
-    sample = texts.iloc[:: len(texts) // _SAMPLE + 1].str.normalize("NFKC")
+    sample = spread_sample(texts).str.normalize("NFKC")
     return sample[(sample != "") & ~sample.str.lower().isin(_NO_NUMBER)]
 
 

@@ -10,7 +10,7 @@ from kgalign.errors import InputError
 from kgalign.explain.base import BaseExplainer
 from kgalign.graph import Graph
 from kgalign.known import IriPair, Pair
-from kgalign.review.queue import EVERYTHING, Choice, Filter
+from kgalign.review.queue import EVERYTHING, Filter, NextPair
 from kgalign_adapters.runs import AnyRun
 from kgalign_adapters.runs.audit import Audit, Population
 from kgalign_adapters.runs.decisions import AUDIT, REVIEW, Decision, Verdicts, write_decisions
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     positions: list[int]
 
 
-class Sitting(ABC):
+class BaseReview(ABC):
     """Asks about the most useful pairs or, with an `audit_size`, about that many links drawn at random.
 
     Attributes:
@@ -48,17 +48,17 @@ class Sitting(ABC):
             self._apply(decisions)
         return behind
 
-    def choose(self, wanted: Filter = EVERYTHING) -> Choice:
+    def choose(self, wanted: Filter = EVERYTHING) -> NextPair:
         if not self.audit_size:
             return self._from_queue(wanted)
         waiting = self._waiting_in_sample()
-        return Choice(self.nodes(self.sample[waiting[0]]) if waiting else None, len(waiting), len(waiting))
+        return NextPair(self.nodes(self.sample[waiting[0]]) if waiting else None, len(waiting), len(waiting))
 
     def next_pair(self) -> Pair | None:
         return self.choose().pair
 
     def skipped(self) -> list[Pair]:
-        """The pairs skipped in this sitting, by when that was last done."""
+        """The pairs skipped since the review was started, by when that was last done."""
         latest_first = (answer.pair for answer in reversed(self.journal.answers) if not answer.decisions)
         return list(dict.fromkeys(latest_first))[::-1]
 
@@ -78,7 +78,7 @@ class Sitting(ABC):
         self._write_journal()
 
     def last_answer(self) -> Answer | None:
-        """What Undo would take back: the page's own last answer, even from an earlier sitting, in the same mode."""
+        """What Undo would take back: the page's own last answer, even from before a restart, in the same mode."""
         intact = self.journal.lines(self.decisions)
         in_audit = bool(self.audit_size)
         answers = (
@@ -125,7 +125,7 @@ class Sitting(ABC):
     def nodes(self, iris: IriPair) -> Pair | None: ...
 
     @abstractmethod
-    def _from_queue(self, wanted: Filter) -> Choice: ...
+    def _from_queue(self, wanted: Filter) -> NextPair: ...
 
     @abstractmethod
     def _follow_decisions(self) -> None: ...

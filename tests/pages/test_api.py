@@ -10,8 +10,8 @@ from cli.conftest import SEEDED, kgalign
 from kgalign import InputError
 from kgalign.review.queue import Filter, State
 from kgalign_adapters import open_run, read_links, save_run
+from kgalign_adapters.pages.api import decide, learn
 from kgalign_adapters.pages.reviewing import Review
-from kgalign_adapters.pages.upkeep import decide, learn
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
 from pages.samples import alignment_of, items, library, log, saved

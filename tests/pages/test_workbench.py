@@ -234,7 +234,7 @@ def test_the_output_file_and_the_report_follow_while_the_server_runs(aligned, tm
 
 
 def test_the_page_says_when_the_output_file_no_longer_follows(aligned, tmp_path, serve, page):
-    with open("links.nt", "a") as file:
+    with (tmp_path / "links.nt").open("a") as file:
         file.write("# checked\n")
     page.open(serve(tmp_path / "run").url)
     assert "links.nt does not follow this review" in page.text("[role=alert]")

@@ -49,7 +49,8 @@ def obstacle(explainer: ClusterExplainer, first: int, second: int) -> str:
         """One of the pairs that stand in the way, and the two themselves if they are such a pair."""
         if (np.sort(pairs, 1) == sorted((first, second))).all(1).any():
             return "They"
-        return "Their clusters hold {} and {}, which".format(*(explainer.label(0, node) for node in pairs[0].tolist()))
+        one, other = (explainer.label(0, node) for node in pairs[0].tolist())
+        return f"Their clusters hold “{one}” and “{other}”, which"
 
     between = np.stack(np.meshgrid(reviewed.fellows(first), reviewed.fellows(second)), -1).reshape(-1, 2)
     ruled_out = between[among(np.sort(between, 1), reviewed.rules.apart)]

@@ -12,6 +12,19 @@ from kgalign.scoring.schema import AGAINST, BY_ID
 SIDES = ("left", "right")
 _NOTICEABLE = 0.5
 """A feature that counts against a pair is mentioned from this value, where 1 is a plain yes."""
+_IMPLIED_BY = {
+    "more words missing": "fewer words missing",
+    "more surprising omission": "less surprising omission",
+    "numeral missing": "numerals differ",
+    "more namesakes": "fewer namesakes",
+    "more of a name nowhere": "less of a name nowhere",
+    "code of a name missing": "codes of both names missing",
+    "greatest gap in years": "least gap in years",
+    "worst field": "fields against",
+    "other fields against": "fields against",
+    "more unshared neighbours": "fewer unshared neighbours",
+}
+"""Features that tell a person nothing new beside another one."""
 _SIMILARITIES = ("name", "spelling", "image", "colours", "value overlap", "neighbours", "MEAformer")
 
 
@@ -107,13 +120,10 @@ def similarities(features: dict[str, float]) -> dict[str, float]:
 
 def objections(features: dict[str, float]) -> dict[str, float]:
     """The features that lowered the pair's score, by their labels, the largest first."""
-    against = {
-        BY_ID[name].label: value
+    noticeable = {
+        name: value
         for name, value in features.items()
-        if name in BY_ID and BY_ID[name].direction == AGAINST
+        if name in BY_ID and BY_ID[name].direction == AGAINST and value >= _NOTICEABLE
     }
-    return {
-        label: against[label]
-        for label in sorted(against, key=against.__getitem__, reverse=True)
-        if against[label] >= _NOTICEABLE
-    }
+    telling = [name for name in noticeable if _IMPLIED_BY.get(name) not in noticeable]
+    return {BY_ID[name].label: noticeable[name] for name in sorted(telling, key=lambda name: -noticeable[name])}

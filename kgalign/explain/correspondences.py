@@ -22,7 +22,7 @@ _VERBS = {
 
 
 class Finding(NamedTuple):
-    """`how` the predicates `left` and `right` agree, on the share `agreement` of the `support` links that have both."""
+    """`how` the predicates `left` and `right` agree, on the share `agreement` of `support` likely pairs with both."""
 
     left: str
     right: str

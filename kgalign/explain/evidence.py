@@ -92,9 +92,7 @@ class FactComparer:
         left, right = ([fact for fact in facts if fact.kind not in self.unused] for facts in (left, right))
         matches = self._matches(left, right)
         agreeing = {(first.path, second.path) for first, second in matches}
-        return list(self._for(matches)), sorted(
-            self._against(left, right, agreeing), key=lambda it: -(it.agreement or 0)
-        )
+        return list(self._for(matches)), _each_relation_once(self._against(left, right, agreeing))
 
     def _matches(self, left: Sequence[Fact], right: Sequence[Fact]) -> dict[tuple[Fact, Fact], str]:
         """The pairs of facts that agree, each with the closest way in which it does."""
@@ -197,6 +195,15 @@ class FactComparer:
     def _evidence(self, how: str, left: Sequence[Fact], right: Sequence[Fact], agreement: float | None) -> Evidence:
         first, second = (_listed(side, facts) for side, facts in zip(self.sides, (left, right), strict=True))
         return Evidence(how, path_label(left[0].path), first, path_label(right[0].path), second, agreement)
+
+
+def _each_relation_once(differences: Iterable[Evidence]) -> list[Evidence]:
+    """A relation may correspond to several. It is shown beside the one that it agrees with most often."""
+    kept: list[Evidence] = []
+    for each in sorted(differences, key=lambda it: -(it.agreement or 0)):
+        if all(each.left_relation != it.left_relation and each.right_relation != it.right_relation for it in kept):
+            kept.append(each)
+    return kept
 
 
 def _listed(describer: Describer, facts: Sequence[Fact]) -> str:

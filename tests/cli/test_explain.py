@@ -8,7 +8,9 @@ import pytest
 from cli.conftest import kgalign
 from kgalign.alignment import Correspondence
 from kgalign.explain import explain as explain_alignment
+from kgalign.explain.comparison import objections
 from kgalign.explain.labels import path_label
+from kgalign.scoring.schema import BY_ID
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.runs import save_run
 from kgalign_adapters.runs.decisions import Decision, write_decisions
@@ -139,3 +141,17 @@ def test_no_heavy_library_is_loaded(run, command, unwanted):
 
 def test_a_column_is_called_by_its_heading():
     assert path_label(["urn:kgalign:column:birth_date"]) == "birth date"
+
+
+def test_a_relation_that_corresponds_to_several_differs_once():
+    learned = [
+        Correspondence((A + "code",), (B + "zeile",), "text", 0.7, 20),
+        Correspondence((A + "code",), (B + "kennung",), "text", 0.95, 20),
+    ]
+    wrong = explain_alignment(replace(sample(), correspondences=learned), A + "nice").candidates[1]
+    assert [(each.left_value, each.right_value) for each in wrong.facts_against] == [("FR-06", "IT-AT")]
+
+
+def test_an_objection_that_another_implies_is_left_out():
+    features = {"worst field": 3, "fields against": 2, "numeral missing": 1, "numerals differ": 0, "same name": 1}
+    assert list(objections(features)) == [BY_ID["fields against"].label, BY_ID["numeral missing"].label]

@@ -18,7 +18,7 @@ def test_reject_accept_and_undo_change_the_clusters_at_once(towns, serve, page):
     page.open(serve(towns).url)
     assert shown(page) == [("c.ttl", "Quincy"), ("b.ttl", "Quincy")]
     assert page.texts(".fellows li") == ["Quincy (a.ttl)"]
-    assert "have a confidence of only 0.001" in page.text("#obstacle")
+    assert "hold “Quincy” and “Quincy”, which have a confidence of only 0.001" in page.text("#obstacle")
     page.press("r")
     assert shown(page) == [("c.ttl", "Troy, NY"), ("a.ttl", "Troy")]
     page.press("a")
@@ -51,6 +51,16 @@ def test_an_entity_is_never_offered_as_its_own_partner(tmp_path, serve, page):
     assert page.texts(".options bdi") == ["Ann B"]
     page.open(f"{server.url}left/0?with=0")
     assert "no such entity" in page.text("body")
+
+
+def test_on_a_phone_a_large_cluster_leaves_the_candidates_near_the_top(tmp_path, serve, page):
+    turtle = " ".join(f':n{n} label "The rather long title of a paper that is cited often" .' for n in range(9))
+    candidates = [(f"a:n{one}", f"a:n{other}", 0.99) for one in range(9) for other in range(one)]
+    page.resize(360, 700)
+    page.open(serve(saved(clustering_of({"a": turtle}, candidates), tmp_path)).url)
+    assert page.texts(".fellows li")[-1] == "and 3 more"
+    assert page.bottom(".options") < 1000
+    assert page.fits_the_width()
 
 
 def test_the_report_shows_clusters_as_text_and_fits_a_phone(towns, page):

@@ -38,8 +38,8 @@ def test_the_report_is_whole_offline_and_fits_the_window(run, page, width):
     assert page.run("return [...document.images].slice(0, 2).map(it => it.naturalWidth)") == [40, 40]
     assert page.texts("#thresholds tr")[3:6] == ["0.9 4 2 94.0%", "0.75, this run's 5 3 89.3%", "0.5 6 4 79.5%"]
     assert page.texts("#correspondences li") == [
-        "code and kennung: the same value on 95.0% of 20 links.",
-        "country and land: linked neighbours on 90.0% of 30 links.",
+        "code and kennung: the same value on 95.0% of 20 likely pairs.",
+        "country and land: linked neighbours on 90.0% of 30 likely pairs.",
     ]
     for section, words in {"read": "a.ttl", "weights": "75.0%", "time": "3.0 s"}.items():
         assert words in page.text(f"#{section}")
@@ -86,8 +86,8 @@ def test_every_count_of_links_on_a_real_runs_report_is_that_of_its_file(aligned,
     written = str(len(read_links("run/sameas.nt")))
     assert page.text("#links .figure") == page.texts("#thresholds .current td")[1] == written
     assert page.texts("#kinds .card:not(.kind-pairs) tr:last-child td:nth-child(2)") == [written] * 2
-    assert page.texts("#kinds .kind-pairs td.count") == [written]
-    assert "of the first graph" not in page.text("main")
+    assert page.texts(".kind-pairs") == []  # these graphs have no classes
+    assert not re.search(r"% of (the first graph|[\d,]+ links)", page.text("main"))
 
 
 def test_an_estimate_is_never_certain(tmp_path, page):

@@ -57,6 +57,7 @@ def test_the_first_screen_tells_what_was_linked_and_how_far_to_trust_it(tmp_path
     assert re.match(r"Run saved · \d{4}-\d\d-\d\d .* threshold 0.75", page.text("#run"))
     assert page.text("#links").startswith("29 links written")
     assert page.text("#trust").startswith("90.0% expected precision, not measured")
+    assert "means about 3 wrong links" in page.text("#trust")
     assert "Some images were missing." in page.texts("#warnings li")
     assert f"({A}typo)" in page.text("#warnings")
     assert page.texts("#kinds table") == [
@@ -94,6 +95,7 @@ def test_an_estimate_is_never_certain(tmp_path, page):
     opened(page, saved(items(3, 0.99999), tmp_path))
     assert page.text("#trust .figure") == "99.9%"
     assert "100.0%" not in page.text("main")
+    assert "means less than one wrong link" in page.text("#trust")
 
 
 def test_a_run_without_links_shows_its_best_candidates_and_the_next_command(tmp_path, page):

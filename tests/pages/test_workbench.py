@@ -77,6 +77,7 @@ def test_search_leads_to_an_entity_its_neighbours_and_any_partner(run, serve, pa
     page.submit("[name=find]", "monferrato")
     page.click("[value=accept]")
     assert log(run) == [("atlantis", "monferrato", "accept")]
+    assert "no fact in common" in page.text(".evidence")
     assert page.text(".verdict") == "Accepted"
 
 
@@ -236,7 +237,11 @@ def test_the_output_file_and_the_report_follow_while_the_server_runs(aligned, tm
 def test_the_page_says_when_the_output_file_no_longer_follows(aligned, tmp_path, serve, page):
     with (tmp_path / "links.nt").open("a") as file:
         file.write("# checked\n")
-    page.open(serve(tmp_path / "run").url)
+    server = serve(tmp_path / "run")
+    page.open(server.url)
+    page.press("r")
+    assert eventually(lambda: server.workbench.refresher.warnings)
+    page.follow("Queue")
     assert "links.nt does not follow this review" in page.text("[role=alert]")
 
 

@@ -1,4 +1,4 @@
-"""Writes the pages in docs/reference from the code: `python docs/generate.py`. A test checks that they are current."""
+"""Writes docs/reference and the tutorial's output from the code: `python docs/generate.py`. Tests check both."""
 
 import inspect
 import json
@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import griffe
@@ -194,3 +195,7 @@ def pages() -> dict[Path, str]:
 if __name__ == "__main__":
     for path, text in pages().items():
         path.write_text(text, "utf-8")
+    import tutorial
+
+    with TemporaryDirectory() as folder:
+        tutorial.PAGE.write_text(tutorial.refreshed(Path(folder)), "utf-8")

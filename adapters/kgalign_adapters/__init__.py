@@ -1,7 +1,8 @@
 """The outside world: `load` a graph, `save` or `export` an alignment. See docs/python.md."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from kgalign_adapters.lazy import lazy_names
 
 if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster
@@ -41,35 +42,31 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Choices": "read.choices",
-    "Downloads": "read.images.downloads",
-    "Role": "read.choices",
-    "decide": "pages.api",
-    "explain": "runs.explaining",
-    "export": "write.results",
-    "learn": "pages.api",
-    "load": "read.graphs",
-    "merge": "runs.merging",
-    "open_run": "runs",
-    "ray_cluster": "cluster",
-    "read_decisions": "runs.decisions",
-    "read_links": "read.link_files",
-    "read_pairs": "read.link_files",
-    "report": "pages.api",
-    "save": "write.results",
-    "save_run": "runs",
-    "save_table": "write.results",
-    "to_table": "write.results",
-    "to_dataframe": "write.results",
-    "to_rdflib": "write.results",
+    "Choices": ".read.choices",
+    "Downloads": ".read.images.downloads",
+    "Role": ".read.choices",
+    "decide": ".pages.api",
+    "explain": ".runs.explaining",
+    "export": ".write.results",
+    "learn": ".pages.api",
+    "load": ".read.graphs",
+    "merge": ".runs.merging",
+    "open_run": ".runs",
+    "ray_cluster": ".cluster",
+    "read_decisions": ".runs.decisions",
+    "read_links": ".read.link_files",
+    "read_pairs": ".read.link_files",
+    "report": ".pages.api",
+    "save": ".write.results",
+    "save_run": ".runs",
+    "save_table": ".write.results",
+    "to_table": ".write.results",
+    "to_dataframe": ".write.results",
+    "to_rdflib": ".write.results",
 }
 
-
-def __getattr__(name: str) -> object:
-    """Import on first use: the command line and PyKEEN import this package whenever they start."""
-    if name not in _MODULES:
-        raise AttributeError(f"module 'kgalign_adapters' has no attribute {name!r}")
-    return getattr(import_module(f"kgalign_adapters.{_MODULES[name]}"), name)
+# The command line and PyKEEN import this package whenever they start.
+__getattr__ = lazy_names(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

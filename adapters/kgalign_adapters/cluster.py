@@ -16,11 +16,14 @@ if TYPE_CHECKING:
     from kgalign.numerics.spreading import Spread
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 _RETRIES = 10
+"""A task is pure, so it may run again for as long as nodes keep dying under it."""
 _WAITING_PER_CORE = 4
+"""Tasks in flight: enough that no core idles, and few enough that their inputs fit in memory."""
 _CONNECT_SECONDS = 10
+"""A head node that is there answers well within this."""
 
 
 @contextmanager
@@ -50,7 +53,7 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
     remote = ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=0, scheduling_strategy="SPREAD")
     call: Any = remote(_call)
 
-    def spread(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterator[Result]:
+    def spread(function: Callable[[Item], Output], items: Iterable[Item], /) -> Iterator[Output]:
         task = call.options(num_gpus=gpus if isinstance(function, GpuJob) else 0)
         shared, own = ray.put(function), version("kgalign")
         waiting = _WAITING_PER_CORE * int(ray.cluster_resources().get("CPU", 1))
@@ -66,7 +69,7 @@ def ray_cluster(address: str, device: Device = "auto") -> Iterator["Spread"]:
         ray.shutdown()
 
 
-def _call(wanted: str, function: Callable[[Item], Result], item: Item) -> Result:
+def _call(wanted: str, function: Callable[[Item], Output], item: Item) -> Output:
     if version("kgalign") != wanted:
         raise InputError(f"{socket.gethostname()} has kgalign {version('kgalign')}, and this machine {wanted}")
     return function(item)

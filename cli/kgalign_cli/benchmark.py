@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kgalign.errors import InputError
-from kgalign_cli import align, console
-from kgalign_cli.config import settings_from
+from kgalign_cli import console
+from kgalign_cli.options import MethodFlags, with_flags
 
 if TYPE_CHECKING:
-    from kgalign_adapters.research.protocol import Result
+    from kgalign_adapters.research.protocol import Measurement
 
 _RANKINGS = {"among_test": "Ranked among the test entities, as in the papers", "among_all": "Ranked among all entities"}
 
 
+@with_flags
 def benchmark(
     folders: Annotated[
         list[Path],
@@ -34,28 +35,11 @@ def benchmark(
         Path | None, typer.Option(metavar="FILE", help="The translated names, if not in ../translated_ent_name.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every repeat's figures as JSON.")] = False,
-    without: align.Without = None,
-    preset: align.Preset = None,
-    config: align.Config = None,
-    iterative: align.Iterative = None,
-    replay: align.Replay = None,
-    seed_from: align.SeedFrom = None,
-    name_model: align.NameModel = None,
-    device: align.Device = None,
-    random_seed: align.RandomSeed = None,
+    *,
+    method: MethodFlags,
 ) -> None:
     """Split a research data set's links, align from the seeds, and print Hits@1, Hits@10 and MRR on the rest."""
-    settings = settings_from(
-        config,
-        preset=preset,
-        without=without or None,
-        iterative=iterative,
-        replay=replay,
-        seed_from=seed_from,
-        name_model=name_model,
-        device=device,
-        random_seed=random_seed,
-    )
+    settings = method.settings()
     if len(folders) > 1 and (image_vectors or names):
         raise InputError("--image-vectors and --names belong to one data set, so give one folder.")
 
@@ -78,12 +62,12 @@ def benchmark(
         _show(results)
 
 
-def _figures(result: "Result") -> dict[str, Any]:
+def _figures(result: "Measurement") -> dict[str, Any]:
     repeats = [{part: scores._asdict() for part, scores in each._asdict().items()} for each in result.repeats]
     return vars(result) | {"repeats": repeats}
 
 
-def _show(results: Sequence["Result"]) -> None:
+def _show(results: Sequence["Measurement"]) -> None:
     width = max(len("Data set"), *(len(result.name) for result in results))
     row = f"{{:<{width}}}{{:>8}}{{:>8}}{{:>16}}{{:>16}}{{:>16}}"
     for ranking, title in _RANKINGS.items():

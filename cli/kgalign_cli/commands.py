@@ -11,6 +11,7 @@ from kgalign.errors import InputError
 from kgalign_cli import align, benchmark, console, evaluate, explain, export, inspect, merge, report, review
 
 BAD_INPUT, BROKEN_PIPE = 2, 141
+"""Exit statuses, as shells have them for a misused command and for SIGPIPE."""
 
 app = typer.Typer(
     help="Find the owl:sameAs links between RDF graphs or tables, or within one, with no rules to write.",
@@ -48,6 +49,7 @@ def _options(
 
 def run(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A fault that is not kgalign's own ends in one message, never a traceback."""
+    console.say_what_jobs_log()
     try:
         app(arguments, prog_name="kgalign")
     except InputError as error:

@@ -1,6 +1,7 @@
 """What the terminal shows. Messages and progress go to standard error, results to standard output."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_LINES = 10
+"""Often enough to show that a run is alive, and seldom enough to keep a log short."""
 
 
 def say(text: str = "", *, style: str = "") -> None:
@@ -30,6 +32,18 @@ def show(text: str = "", *, style: str = "") -> None:
 
 def show_json(value: object) -> None:
     print(json.dumps(value, indent=1))
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), style="yellow" if record.levelno >= logging.WARNING else "")
+
+
+def say_what_jobs_log() -> None:
+    """Their messages go to the terminal, and nowhere else. The rest of the log repeats what summaries tell."""
+    log = logging.getLogger("kgalign_adapters.jobs")
+    log.handlers, log.propagate = [_Saying()], False
+    log.setLevel(logging.INFO)
 
 
 @contextmanager

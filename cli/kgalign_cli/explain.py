@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from kgalign.figures import probability
 from kgalign_cli import console
+from kgalign_cli.options import RunArgument
 
 if TYPE_CHECKING:
     from kgalign.explain.comparison import Comparison
     from kgalign.explain.evidence import Evidence
     from kgalign.explain.explanation import NamedMember
 
-RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)]
 _FACTS_SHOWN, _MEMBERS_SHOWN = 8, 20
+"""So that a candidate, or a cluster, fits a screen. `--json` has all."""
 
 
 def explain(
-    run: RunFolder,
+    run: RunArgument,
     name_or_iri: Annotated[
         str, typer.Argument(metavar="NAME|IRI", help="An entity of any of the graphs.", show_default=False)
     ],

@@ -1,15 +1,14 @@
 """`kgalign export`: a run's links into a file or a triple store."""
 
-import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgalign.errors import InputError
 from kgalign_cli import console
+from kgalign_cli.options import THRESHOLD_HELP, RunArgument
 
 if TYPE_CHECKING:
     from kgalign_adapters.write.stores.export import Changes
@@ -18,7 +17,7 @@ _TABLES, _STORES = "Tables", "Stores"
 
 
 def export(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)],
+    run: RunArgument,
     to: Annotated[
         str,
         typer.Option(
@@ -32,9 +31,7 @@ def export(
         str | None,
         typer.Option(metavar="IRI", help="The named graph in a store or .nq file, if not urn:kgalign:links."),
     ] = None,
-    threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="The least confidence of a link. Raise it for fewer, surer links.")
-    ] = None,
+    threshold: Annotated[float | None, typer.Option(metavar="P", help=THRESHOLD_HELP)] = None,
     predicate: Annotated[
         str, typer.Option(metavar="IRI", help="What states a link, such as skos:exactMatch.")
     ] = "owl:sameAs",
@@ -69,16 +66,14 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's links, with its review applied, to a file or a triple store. Nothing is trained again."""
-    from kgalign_adapters.read.sparql.client import is_endpoint
     from kgalign_adapters.runs import read_run
     from kgalign_adapters.runs.status import unapplied_links, unknown_decisions
     from kgalign_adapters.write import STANDARD_OUTPUT
     from kgalign_adapters.write.results import links_of, save_table, write_alignment
+    from kgalign_adapters.write.stores.connections import names_a_store
     from kgalign_adapters.write.stores.export import export_links
 
-    if "://" in to and not is_endpoint(to):
-        raise InputError("A store's address must start with http:// or https://.")
-    is_store = is_endpoint(to) or to.endswith(("/", os.sep)) or (to not in ("", STANDARD_OUTPUT) and Path(to).is_dir())
+    is_store = to != STANDARD_OUTPUT and names_a_store(to)
     if not is_store and (query_url or dry_run or force):
         raise InputError(f"--query-url, --dry-run and --force are for stores, and {to} is a file.")
     if side and not table:

@@ -1,20 +1,16 @@
 """`kgalign inspect`: what was read, as what, and what was left out."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import asdict
+from typing import Annotated, Any
 
 import typer
 
-from kgalign.errors import InputError
-from kgalign.progress import Progress
-from kgalign_cli import console, reading
-
-if TYPE_CHECKING:
-    from kgalign.graph import Graph, Ints
-    from kgalign_adapters.read.meaning.building import Reading
+from kgalign_cli import console
+from kgalign_cli.options import GraphArgument, ReadingFlags, with_flags
 
 _SHOWN = 10
+"""Rows of a list, so that each fits a screen. `--json` has all."""
 _HEADINGS = {
     "name": "Names",
     "alias": "Aliases",
@@ -28,97 +24,25 @@ _HEADINGS = {
 }
 
 
+@with_flags
 def inspect(
-    kg: reading.Source,
+    kg: GraphArgument,
     check_images: Annotated[bool, typer.Option("--check-images", help="Open or download every image.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every list in full.")] = False,
-    images: reading.Images = None,
-    strict: reading.Strict = False,
-    add: reading.Add = None,
-    graph: reading.NamedGraph = None,
-    base: reading.Base = None,
-    types: reading.Types = None,
-    read_as: reading.ReadAs = None,
-    identify_by: reading.IdentifyBy = None,
-    sheet: reading.Sheet = None,
-    languages: reading.Languages = None,
-    allow_host: reading.AllowHost = None,
-    image_timeout: reading.ImageTimeout = reading.DEFAULT_TIMEOUT,
+    *,
+    reading: ReadingFlags,
 ) -> None:
     """Show what kgalign reads from a graph, as what, and what it leaves out."""
-    options = reading.ReadingOptions(
-        images=images,
-        strict=strict,
-        add=add,
-        graph=graph,
-        base=base,
-        types=types,
-        read_as=read_as,
-        identify_by=identify_by,
-        sheet=sheet,
-        languages=languages,
-        allow_host=allow_host,
-        image_timeout=image_timeout,
-    )
+    from kgalign_adapters.jobs.inspecting import inspect_graph
+    from kgalign_adapters.jobs.reading import ReadingOptions
+
     with console.progress_display() as progress:
-        (found,) = reading.read_sides([kg], options, progress)
-        if not found.triples:
-            raise InputError(found.obstacle)
-        facts = _facts(found)
-        if check_images:
-            facts["image_links"] = _open_images(found.graph, progress)
+        facts = inspect_graph(kg, ReadingOptions(**asdict(reading)), progress, check_images=check_images)
     if as_json:
         console.show_json(facts)
     else:
         for line in _lines(facts):
             console.show(line)
-
-
-def _facts(found: "Reading") -> dict[str, Any]:
-    from kgalign.graph import FROM_IRI
-
-    graph = found.graph
-    names, images, types = (rows[graph.linkable[rows[:, 0]]] for rows in (graph.names, graph.images, graph.types))
-    stated = names[names[:, 1] != FROM_IRI]
-
-    def entities_in(rows: "Ints") -> int:
-        return len({node for node in rows.ravel().tolist() if graph.linkable[node]})
-
-    best_names = dict(names[::-1, ::2].tolist())
-    examples = graph.linkable.nonzero()[0].tolist()
-    return {
-        "source": graph.source,
-        "triples": found.triples,
-        "entities": len(examples),
-        "entities_with": {
-            "a stated name": entities_in(stated[:, 0]),
-            "a name from the IRI": len(names) - len(stated),
-            "an image link": entities_in(images[:, 0]),
-            "a relation": entities_in(graph.edges[:, ::2]),
-            "an attribute": entities_in(graph.attributes[:, 0]),
-        },
-        "examples": {
-            graph.nodes[node]: graph.literals[best_names[node]].text if node in best_names else ""
-            for node in examples[:: len(examples) // 3 + 1]
-        },
-        "types": _ranked(Counter(graph.nodes[node] for node in types[:, 1].tolist())),
-        "languages": _ranked(Counter(graph.literals[name].language or "none" for name in stated[:, 2].tolist())),
-        "columns": found.columns,
-        "predicates": found.uses,
-        "not_linked": found.unlinkable,
-        "bad_lines": [{**line._asdict(), "file": str(line.file)} for line in found.bad_lines],
-        "notes": [note for note in dict.fromkeys([*graph.notes, *found.warnings]) if note not in found.obstacle],
-        "obstacle": found.obstacle,
-    }
-
-
-def _open_images(graph: "Graph", progress: Progress) -> dict[str, int]:
-    files = progress(graph.read_images(graph.image_links), "Opening images", len(graph.image_links))
-    return _ranked(Counter("opened" if isinstance(file, bytes) else file.reason for file in files))
-
-
-def _ranked(counts: Counter[str]) -> dict[str, int]:
-    return dict(counts.most_common())
 
 
 def _lines(facts: Mapping[str, Any]) -> Iterator[str]:

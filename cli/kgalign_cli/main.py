@@ -6,11 +6,14 @@ import sys
 from collections.abc import Sequence
 
 INTERRUPTED = 130
+"""The exit status that shells have for SIGINT."""
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Far above Python's own, as imports and graphs make millions of objects that all stay alive."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # imports and graphs make millions of objects that all stay alive
-    atexit.register(gc.freeze)  # and need no last search for garbage
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # they need no last search for garbage
     try:
         from kgalign_cli.commands import run
 

@@ -7,16 +7,17 @@ import typer
 
 from kgalign_cli import console
 from kgalign_cli.console import counted
-from kgalign_cli.explain import RunFolder
+from kgalign_cli.options import RunArgument
 
 if TYPE_CHECKING:
     from kgalign_adapters.write.merged.conflicts import Conflict
 
 _CONFLICTS_SHOWN, _VALUES_SHOWN = 3, 4
+"""Enough to see what the conflicts are like. Their file has all."""
 
 
 def merge(
-    run: RunFolder,
+    run: RunArgument,
     output: Annotated[
         str,
         typer.Option(

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from kgalign_cli import console
-from kgalign_cli.explain import RunFolder
+from kgalign_cli.options import RunArgument
 
 
 def review(
-    run: RunFolder,
+    run: RunArgument,
     audit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Judge N links drawn at random, to measure the precision.")
     ] = None,

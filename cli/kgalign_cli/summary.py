@@ -9,12 +9,14 @@ from kgalign.explain.cluster_coverage import bases, coverage
 from kgalign.graph import Graph
 from kgalign_adapters import run_layout
 from kgalign_adapters.runs import AnyRun
+from kgalign_adapters.runs.manifest import given_counts
 from kgalign_adapters.runs.status import precision_status, review_status
 from kgalign_adapters.runs.tables import doubted_rows
 from kgalign_cli import console
 from kgalign_cli.console import counted, duration
 
 _EXAMPLES = 3
+"""Enough to see what a list is like. The run folder has all."""
 
 
 def summarise(run: AnyRun, *, notes: Sequence[str], output: str | None) -> None:
@@ -56,12 +58,8 @@ def _graph(graph: Graph) -> Iterator[str]:
 
 
 def _seeds(result: Result) -> str:
-    if isinstance(result, Clustering):
-        ends = result.numbering.first_with_iri[result.rules.together]
-        is_shared = ends[:, 0] == ends[:, 1]
-        seeds, shared, where = int((~is_shared).sum()), len(set(ends[is_shared, 0].tolist())), "several"
-    else:
-        seeds, shared, where = len(result.seeds), len(result.anchors), "both"
+    seeds, shared = given_counts(result)
+    where = "several" if isinstance(result, Clustering) else "both"
     given = f"{seeds:,} used" if seeds else "none"
     return given + (f"; {counted(shared, 'IRI')} in {where} graphs, for which no link is needed" if shared else "")
 
@@ -110,7 +108,8 @@ def _duplicates(run: AnyRun, alignment: Alignment) -> Iterator[str]:
         count = counted(len(groups), "group")
         yield f"{count} of entities that nothing tells apart, listed in {run.folder / run_layout.DUPLICATES}"
         for graph, group in groups[:_EXAMPLES]:
-            yield "  " + ", ".join(graph.nodes[node] for node in group[:_EXAMPLES]) + ", ..." * (len(group) > _EXAMPLES)
+            shown = ", ".join(graph.nodes[node] for node in group[:_EXAMPLES])
+            yield f"  {shown}, ..." if len(group) > _EXAMPLES else f"  {shown}"
         yield "Every member is linked." if alignment.settings.many else "One member is linked; --many links them all."
 
 

@@ -12,9 +12,9 @@ import pytest
 from cli.conftest import ALIGN, GOLD, SEEDED, kgalign
 from kgalign_adapters import open_run, read_links
 from kgalign_adapters.pages.reviewing import Review
+from kgalign_adapters.read.settings_file import read_settings
 from kgalign_adapters.runs import Run
 from kgalign_adapters.runs.decisions import Decision, read_decisions, write_decisions
-from kgalign_cli.config import settings_from
 
 
 def test_links_are_right_sorted_and_the_same_in_both_files(aligned):
@@ -69,7 +69,7 @@ def test_options_outrank_the_file_and_the_file_its_preset(tmp_path):
     config.write_bytes(
         b'\xef\xbb\xbfpreset = "paper"\r\nepochs = 3\r\nrandom-seed = 5\r\nmany = true\r\nthreshold = 1\r\n'
     )
-    settings = settings_from(config, preset=None, many=False, threshold=None)
+    settings = read_settings(config, preset=None, many=False, threshold=None)
     assert (settings.width, settings.epochs, settings.random_seed) == (300, 3, 5)
     assert (settings.many, settings.threshold) == (False, 1)
 

@@ -22,12 +22,12 @@ from kgalign_adapters.read.images import downloads
 from kgalign_adapters.read.images.addresses import PRIVATE, is_public
 from kgalign_adapters.read.images.downloads import Downloads
 from kgalign_adapters.read.images.hosts import Hosts
-from kgalign_adapters.read.images.reader import ImageSource
+from kgalign_adapters.read.images.reader import ImageOpener
 from stores import free_port
 
 
 def fetch(server, *paths, timeout=10):
-    source = ImageSource(downloads=Downloads([server.host], timeout))
+    source = ImageOpener(downloads=Downloads([server.host], timeout))
     return list(source([path if "://" in path else server.url + path for path in paths]))
 
 
@@ -129,7 +129,7 @@ def test_a_dead_host_is_given_up_and_tried_again_next_run(server):
 
 def test_a_closed_port_is_given_up():
     host = f"127.0.0.1:{free_port()}"
-    found = ImageSource(downloads=Downloads([host]))([f"http://{host}/{number}" for number in range(500)])
+    found = ImageOpener(downloads=Downloads([host]))([f"http://{host}/{number}" for number in range(500)])
     assert set(found) == {MissingImage("the server cannot be reached")}
 
 
@@ -142,7 +142,7 @@ def test_without_a_network_most_hosts_are_not_even_tried(monkeypatch):
         raise socket.gaierror(socket.EAI_AGAIN, "no answer")
 
     monkeypatch.setattr(socket, "getaddrinfo", no_answer)
-    found = list(ImageSource(downloads=Downloads(timeout=0.1))([f"http://h{n}.invalid/a" for n in range(300)]))
+    found = list(ImageOpener(downloads=Downloads(timeout=0.1))([f"http://h{n}.invalid/a" for n in range(300)]))
     assert found[-1] == MissingImage("no network") and len(asked) <= 32
 
 
@@ -188,7 +188,7 @@ def test_the_address_that_was_checked_is_the_one_connected_to(monkeypatch):
 
     monkeypatch.setattr(httpcore.SyncBackend, "connect_tcp", connect)
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: [(0, 0, 0, "", (next(answers, "127.0.0.1"), 80))])
-    assert list(ImageSource(downloads=Downloads())(["http://rebinding.invalid/a"])) == [MissingImage(PRIVATE)]
+    assert list(ImageOpener(downloads=Downloads())(["http://rebinding.invalid/a"])) == [MissingImage(PRIVATE)]
     assert connected == ["1.2.3.4"]
 
 

@@ -10,8 +10,8 @@ from inputs.graphs import EX, HEADER, entities, picture, write
 from inputs.server import Reply
 from kgalign.errors import InputError
 from kgalign.progress import silent
+from kgalign_adapters.jobs.reading import ReadingOptions, read_sides
 from kgalign_cli.main import main
-from kgalign_cli.reading import ReadingOptions, read_sides
 
 CITIES = """
     :bonn a :City ; rdfs:label "Bonn"@de ; foaf:img <bonn.png> ; :on :Rhine ; :people 330000 ; :bez "Bundesstadt" .

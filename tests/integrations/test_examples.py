@@ -15,7 +15,7 @@ def output_of(example, monkeypatch, capsys):
 
     def run(name):
         monkeypatch.setattr(sys, "argv", [name, "name", "image"])
-        runpy.run_path(str(example.parent / name), run_name="__main__")
+        run.variables = runpy.run_path(str(example.parent / name), run_name="__main__")
         return capsys.readouterr().out
 
     return run
@@ -34,7 +34,10 @@ def test_rdflib_goes_in_and_out(output_of, example):
     assert not any("None" in pair for pair in pairs)
 
 
-def test_both_models_predict_far_better_than_chance(output_of):
+def test_both_models_predict_well_and_the_merged_graph_adds_edges_but_no_test_edge(output_of):
     alone, merged = map(float, re.findall(r"MRR ([\d.]+)", output_of("link_prediction.py")))
     assert min(alone, merged) > 0.2
-    assert alone != merged
+    english, both, test = (output_of.variables[name] for name in ("alone", "training", "test"))
+    own, together = (set(map(tuple, factory.triples.tolist())) for factory in (english, both))
+    assert own < together
+    assert together.isdisjoint(map(tuple, test.tolist()))

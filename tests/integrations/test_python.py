@@ -153,13 +153,16 @@ def test_the_notebook_table_shows_text_as_text():
     assert [cell.text for cell in table.find("tbody/tr")] == ["a:<script>alert(1)</script>&", "urn:b", "0.750"]
 
 
-def test_the_library_prints_nothing(tmp_path, capfd):
+def test_the_library_logs_and_prints_nothing(tmp_path, capfd, caplog):
+    caplog.set_level("INFO", "kgalign_adapters")
     *sides, gold = twins()
     graphs = [load(rdflib.Graph().parse(data=n_triples(triples), format="nt")) for triples in sides]
     alignment = align(*graphs, seeds=gold[:20], settings=QUICK)
     save(alignment, tmp_path / "links.nt")
     kgalign_adapters.export(alignment, tmp_path / "store")
     assert capfd.readouterr() == ("", "")
+    assert f"Read the Graph: {len(set(sides[0]))} triples" in caplog.text
+    assert f"Wrote {len(alignment)} links to" in caplog.text and f"{len(alignment)} links added" in caplog.text
 
 
 def test_importing_is_light():

@@ -6,7 +6,7 @@ import pytest
 
 from kgalign import InputError
 from kgalign_adapters.runs import Run, audit, open_run, save_run
-from kgalign_adapters.runs.decisions import Decision, Verdicts, decided, merged, read_decisions, write_decisions
+from kgalign_adapters.runs.decisions import Decision, Verdicts, combined, decided, read_decisions, write_decisions
 from kgalign_adapters.runs.journal import Journal
 from kgalign_adapters.runs.status import unknown_decisions
 from runs.samples import LINKS, ODD_IRI, A, B, pairs, sample
@@ -78,7 +78,7 @@ def test_a_file_edited_elsewhere_is_read_or_refused_by_line(tmp_path):
 
 def test_a_decision_revised_in_the_previous_run_outranks_its_old_copy():
     first, revised, own = accept("nice", "nizza"), reject("nice", "nizza"), reject("lyon", "lyon")
-    assert Verdicts.of(merged([first, revised], [first, own])) == (set(), {revised[:2], own[:2]})
+    assert Verdicts.of(combined([first, revised], [first, own])) == (set(), {revised[:2], own[:2]})
 
 
 def test_accepted_pairs_displace_the_seeds_they_clash_with():
@@ -175,7 +175,7 @@ def test_notes_follow_their_decisions_into_another_run(tmp_path):
     plain = reject("nice", "nizza")
     noted = plain._replace(notes=(("note", "checked"),))
     for carried, own in ((noted, plain), (plain, noted)):
-        write_decisions(tmp_path, merged([carried], [own]))
+        write_decisions(tmp_path, combined([carried], [own]))
         assert read_decisions(tmp_path) == [noted]
 
 

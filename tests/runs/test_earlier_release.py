@@ -1,13 +1,20 @@
-"""A folder that release 0.2.0 made with `kgalign align`, and then brought up to date with three decisions."""
+"""A folder that release 0.2.0 made with `kgalign align`, and then brought up to date with three decisions.
+
+`store.nq` is the dump of a store that held one link of its owner's, after that release had exported the run to it.
+"""
 
 import shutil
 from pathlib import Path
+from pkgutil import resolve_name
 
+import pyoxigraph as ox
 import pytest
 
 from cli.conftest import QUICK, kgalign
 from kgalign_adapters import decide, explain, open_run, read_decisions, read_links
 from runs.samples import A, B, pairs
+
+GRAPH = "http://links.example/people"
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +46,43 @@ def test_a_run_that_gives_clusters_starts_from_it():
     assert fellows["p0"] == [A + "p0", B + "q0", "http://c.example/q0"]
     assert B + "q5" not in fellows["p5"]
     assert B + "q7" in fellows["p6"]
+
+
+def test_its_store_is_updated_by_its_ledger_and_keeps_its_owners_link():
+    def exported():
+        result = kgalign("export", "run", "--to", "store/", "--graph", GRAPH)
+        assert result.status == 0, result.err
+        return result.err
+
+    ox.Store("store").load(path="store.nq")
+    assert "0 added, 0 retracted, 12 already there" in exported()
+
+    decide("run", accept=[(A + "p5", B + "q5")], reject=[(A + "p0", B + "q0")])
+    assert "1 added, 1 retracted, 11 already there" in exported()
+    quads = ox.Store.read_only("store").quads_for_pattern(None, None, None, ox.NamedNode(GRAPH))
+    links = {(quad.subject.value, quad.object.value) for quad in quads}
+    assert links == {*read_links("run/sameas.nt"), (A + "p7", "http://c.example/mine")}
+    assert (A + "p0", B + "q0") not in links
+
+
+def test_a_new_run_on_its_graphs_keeps_its_decisions():
+    Path("quick.toml").write_text(QUICK)
+    result = kgalign("align", "kg1.ttl", "kg2.ttl", "--config", "quick.toml", "--previous", "run", "--run", "next")
+    assert result.status == 0, result.err
+    links = pairs(open_run("next"))
+    assert (A + "p6", B + "q7") in links
+    assert (A + "p5", B + "q5") not in links
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "kgalign_adapters.images.downloads:Downloads",
+        "kgalign_adapters.iris:PREFIXES",
+        "kgalign_adapters.meaning.choices:Choices",
+        "kgalign_adapters.research.layouts:load_benchmark",
+        "kgalign_adapters.research.protocol:measure",
+    ],
+)
+def test_the_import_paths_of_its_docs_still_work(path):
+    assert resolve_name(path)

@@ -25,6 +25,8 @@ from kgalign_adapters.read.factories import labels_of
 from kgalign_adapters.read.labels import label_for
 
 _NONE = -1
+_SAME_DIRECTION = 0.9999
+"""A cosine of 1, less the rounding of embeddings that were stored as float16."""
 
 
 def graph_of(training: CoreTriplesFactory) -> Graph:
@@ -122,7 +124,7 @@ def _reproduces(alignment: Alignment, modality: str, matrix: csr_array | Floats)
     blocks = np.split(alignment.embeddings, len(alignment.modalities), axis=1)
     block, everyone = blocks[alignment.modalities.index(modality)], torch.arange(matrix.shape[0])
     return any(
-        functional.cosine_similarity(encoder(everyone[rows]), torch.tensor(block[rows])).max() > 0.9999
+        functional.cosine_similarity(encoder(everyone[rows]), torch.tensor(block[rows])).max() > _SAME_DIRECTION
         for rows in storage.blocks(len(block))
     )
 

@@ -13,6 +13,7 @@ from kgalign_adapters.read.vocabulary import IMAGE_FILE
 
 _NOT_ALWAYS_RDF = (".xml", ".json", ".jsonl", ".ndjson")
 _NAMED = 5
+"""Skipped files that a note names. It counts the rest."""
 
 
 class SideFiles(NamedTuple):

@@ -60,6 +60,7 @@ _OTHER_FORMATS = {
     ),
 }
 _START_BYTES = 2**14
+"""Enough to get past a file's opening comments and prefixes, to what shows its syntax."""
 
 
 def is_table(path: Path) -> bool:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def load(
-    source: "loading.Source | pandas.DataFrame | rdflib.Graph | ox.Store | CoreTriplesFactory",
+    source: "loading.Location | pandas.DataFrame | rdflib.Graph | ox.Store | CoreTriplesFactory",
     *,
     graph: str | None = None,
     vectors: VectorsByEntity | None = None,

@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -21,7 +22,7 @@ from kgalign_adapters.read.folders import side_files
 from kgalign_adapters.read.formats import is_table
 from kgalign_adapters.read.images.downloads import PUBLIC_WEB, Downloads
 from kgalign_adapters.read.images.estimate import download_estimate
-from kgalign_adapters.read.images.reader import ImageSource
+from kgalign_adapters.read.images.reader import ImageOpener
 from kgalign_adapters.read.ledger import without_exports
 from kgalign_adapters.read.meaning.building import Reading, build
 from kgalign_adapters.read.rdf import lines
@@ -37,12 +38,14 @@ if TYPE_CHECKING:
 
     from kgalign_adapters.read.tables.statements import TableReading
 
-Source = str | Path | Sequence[str | Path]
+Location = str | Path | Sequence[str | Path]
+"""The files and folders of one graph, or its endpoint."""
 _VIRTUOSO_SCHEMA = "http://www.openlinksw.com/schemas/virtrdf#QuadMap"
+_log = logging.getLogger(__name__)
 
 
 def read(
-    source: Source,
+    source: Location,
     *,
     images: str | Path | None = None,
     strict: bool = False,
@@ -58,7 +61,7 @@ def read(
     """
     if base is not None and not is_valid(base):
         raise InputError(f"The base {base!r} is not a valid absolute IRI.")
-    image_source = _image_source(images, downloads)
+    image_opener = _image_opener(images, downloads)
     parts = [source] if isinstance(source, str | Path) else list(source)
     with _without_cycle_collection():
         if any(map(is_endpoint, parts)):
@@ -69,7 +72,7 @@ def read(
             raise InputError("A named graph can be chosen only at an endpoint. Every graph of a file is read.")
         else:
             found = _read_files(list(map(streams.input_path, parts)), base, strict, choices, progress)
-        return _understand(found, choices, base, image_source)
+        return _understand(found, choices, base, image_opener)
 
 
 def from_triples(
@@ -82,12 +85,12 @@ def from_triples(
     downloads: Downloads | None = PUBLIC_WEB,
 ) -> Graph:
     """Make a graph of any triples or quads. `source` is what messages call it; the rest is as for `load`."""
-    image_source = _image_source(images, downloads)
+    image_opener = _image_opener(images, downloads)
     with _without_cycle_collection():
         collector = Collector()
         collector.document(base or _base_for(source)).add(triples)
         statements = collector.statements()
-        return _understand(_Found(statements, source, statements.checksum()), choices, base, image_source).alignable()
+        return _understand(_Found(statements, source, statements.checksum()), choices, base, image_opener).alignable()
 
 
 def from_frame(
@@ -103,13 +106,13 @@ def from_frame(
     from kgalign_adapters.read.tables.sources import frame_table
     from kgalign_adapters.read.tables.statements import add_table
 
-    image_source = _image_source(images, downloads)
+    image_opener = _image_opener(images, downloads)
     with _without_cycle_collection():
         collector = Collector()
         table = add_table(frame_table(frame), collector, choices, name=source, base=base)
         statements = collector.statements()
         found = _Found(statements, source, statements.checksum(), notes=table.notes, tables=[table])
-        return _understand(found, choices, base, image_source).alignable()
+        return _understand(found, choices, base, image_opener).alignable()
 
 
 @dataclass(frozen=True)
@@ -182,7 +185,7 @@ def _read_endpoint(url: str, graph: str | None, base: str | None, progress: Prog
     return _Found(statements, name, statements.checksum(), notes=notes)
 
 
-def _understand(found: _Found, choices: Choices, base: str | None, images: ImageSource) -> Reading:
+def _understand(found: _Found, choices: Choices, base: str | None, images: ImageOpener) -> Reading:
     read_with = {**found.read_with, "base": base, "choices": choices.as_json()}
     statements, exported = without_exports(found.statements)
     if exported:
@@ -208,6 +211,9 @@ def _understand(found: _Found, choices: Choices, base: str | None, images: Image
         from kgalign_adapters.read.tables.statements import stored_rows
 
         graph = replace(graph, row_base=found.tables[0].base, table=stored_rows(found.tables))
+    _log.info("Read %s: %d triples, %d entities.", found.name, reading.triples, graph.linkable.sum())
+    for note in graph.notes:
+        _log.info("%s: %s", found.name, note)
     return replace(
         reading,
         graph=graph,
@@ -224,12 +230,12 @@ def _for_tables(choices: Choices, tables: Sequence["TableReading"], *, has_blank
     return replace(choices, roles=roles | unused, identify_by=choices.identify_by if has_blank_nodes else ())
 
 
-def _image_source(images: str | Path | None, downloads: Downloads | None) -> ImageSource:
+def _image_opener(images: str | Path | None, downloads: Downloads | None) -> ImageOpener:
     if images is None:
-        return ImageSource(downloads=downloads)
+        return ImageOpener(downloads=downloads)
     if not Path(images).is_dir():
         raise InputError(f"The image folder {images} does not exist.")
-    return ImageSource(image_folder=Path(images).resolve())
+    return ImageOpener(image_folder=Path(images).resolve())
 
 
 def _base_for(name: str) -> str:

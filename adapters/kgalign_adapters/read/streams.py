@@ -40,6 +40,7 @@ _DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {
 }
 _FAULTS = (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, NotImplementedError)
 _BLOCK_BYTES = 2**17
+"""Large enough to be parsed in one call, and small enough that one bad line slows little else."""
 
 
 def input_path(name: str | Path) -> Path:

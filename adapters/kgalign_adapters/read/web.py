@@ -13,6 +13,8 @@ from kgalign.errors import InputError
 
 BUSY = frozenset({429, 502, 503, 504})
 """The statuses that ask for another try."""
+LONGEST_PAUSE = 120
+"""The most seconds of a `Retry-After` that are waited for. A longer wait would look like a hang."""
 
 
 def contact() -> str:

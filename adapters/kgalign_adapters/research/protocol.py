@@ -10,10 +10,11 @@ from kgalign.settings import Settings
 from kgalign_adapters.read.research.benchmark import Benchmark, Split
 
 SEED_RATIO = 0.3
+"""The share of links that the papers give as seeds on DBP15K."""
 
 
 @dataclass(frozen=True)
-class Result:
+class Measurement:
     """The evaluation of each repeat, with the sizes and the modalities of the last."""
 
     name: str
@@ -45,7 +46,7 @@ def measure(
     seed_ratio: float | None = None,
     repeats: int = 1,
     progress: Progress = silent,
-) -> Result:
+) -> Measurement:
     """Each repeat has its own split and its own random seed. The method is given the seeds and no other link."""
     from kgalign.pipeline import align
 
@@ -55,4 +56,4 @@ def measure(
         own = replace(settings, random_seed=settings.random_seed + repeat)
         alignment = align(benchmark.left, benchmark.right, seeds=split.seeds, settings=own, progress=progress)
         evaluations.append(evaluate(alignment, split.test))
-    return Result(benchmark.name, len(split.seeds), len(split.test), alignment.modalities, evaluations)
+    return Measurement(benchmark.name, len(split.seeds), len(split.test), alignment.modalities, evaluations)

@@ -16,6 +16,7 @@ from kgalign_adapters.runs.journal import Journal
 from kgalign_adapters.runs.learned import Learned
 
 _Z = 1.959964
+"""The normal quantile of a 95% interval."""
 
 
 class Audit(NamedTuple):

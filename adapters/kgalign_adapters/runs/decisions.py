@@ -167,7 +167,7 @@ def _bare(cell: str) -> str:
     return cell[1:-1] if cell.startswith("<") and cell.endswith(">") else cell
 
 
-def merged(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decision]:
+def combined(carried: Sequence[Decision], own: Sequence[Decision]) -> list[Decision]:
     """Two logs as one, in which `own` has the last word. A start that they share was carried over before."""
     shared = []
     for earlier, copy in zip(carried, own, strict=False):

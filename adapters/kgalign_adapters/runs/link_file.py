@@ -13,6 +13,7 @@ from kgalign_adapters.write.link_set import LinkSet
 from kgalign_adapters.write.rdf import n_triples
 
 _FEW = 1000
+"""Up to so many changed links, patching the lines is quicker than making them all again."""
 
 
 class LinkFile:

@@ -120,3 +120,12 @@ def correspondence_from(stored: dict[str, Any]) -> Correspondence:
     return Correspondence(
         tuple(stored["left"]), tuple(stored["right"]), stored["kind"], stored["agreement"], stored["support"]
     )
+
+
+def given_counts(result: Result) -> tuple[int, int]:
+    """How many seeds a result has, and how many IRIs its graphs share."""
+    if not isinstance(result, Clustering):
+        return len(result.seeds), len(result.anchors)
+    ends = result.numbering.first_with_iri[result.rules.together]
+    is_shared = ends[:, 0] == ends[:, 1]
+    return int((~is_shared).sum()), len(set(ends[is_shared, 0].tolist()))

@@ -12,7 +12,7 @@ from kgalign.graph import Graph
 from kgalign.settings import Settings
 from kgalign_adapters.read.images.folders import ImageFolder, find_local
 from kgalign_adapters.read.images.pixels import NoImage
-from kgalign_adapters.read.images.reader import WEB_LINK, ImageSource
+from kgalign_adapters.read.images.reader import WEB_LINK, ImageOpener
 from kgalign_adapters.read.link_files import KnownPairs
 from kgalign_adapters.runs.arrays import graph_arrays
 from kgalign_adapters.runs.decisions import Decision
@@ -47,7 +47,7 @@ def describe_request(
 def _image_files(graph: Graph) -> Iterator[object]:
     """The size and time of each local image."""
     source = graph.read_images
-    if not isinstance(source, ImageSource):
+    if not isinstance(source, ImageOpener):
         return
     yield source.downloads is not None
     folder = ImageFolder(source.image_folder, graph.image_links) if source.image_folder else None

@@ -18,6 +18,7 @@ from kgalign_adapters.runs.opening import AnyRun, ClusterRun, Run
 from kgalign_adapters.runs.output import output_warnings
 
 _EXAMPLES = 3
+"""Enough to see what a warning is about."""
 
 
 class Status:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Row = Sequence[str]
 _ROWS_AT_ONCE = 10_000
+"""Rows made into Python objects at once, which bounds the memory."""
 
 
 def write_table(path: Path, rows: Iterable[Row]) -> None:

@@ -18,8 +18,11 @@ from kgalign_adapters.read.images import cache
 from kgalign_adapters.read.images.pixels import NoImage, open_raster
 
 SIDE = 160
+"""Pixels: enough to know a picture again on a page."""
 _SMALL_BYTES = 16_000
+"""A file up to this size is kept as it is, as shrinking takes time and would save little."""
 _KEPT_BYTES = 2**27
+"""The memory that pictures may take while a run lasts."""
 _SHOWN_BY_BROWSERS = ("PNG", "JPEG", "WEBP", "GIF")
 
 

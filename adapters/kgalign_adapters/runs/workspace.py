@@ -25,6 +25,8 @@ Request = Mapping[str, str]
 _REQUEST = "request.json"
 _LOCK = ".lock"
 _CHECKPOINT = ".checkpoint"
+_WORK_PER_SAVE = 50
+"""A checkpoint is due after this many times the time that the last one took, so that saving costs about 2%."""
 
 
 def check_folder(folder: Path, *, overwrite: bool) -> None:
@@ -117,7 +119,7 @@ class Workspace:
 
 
 class DiskCheckpoints:
-    """One file for each stage. Saving is spaced out so that it takes about a fiftieth of the time.
+    """One file for each stage.
 
     Args:
         context: What else a state depends on, which is known only once training starts.
@@ -143,7 +145,7 @@ class DiskCheckpoints:
             return
         with replacing(self._path(stage)) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **state())  # it streams, and checksums each array
-        self._due = start + 50 * (time.monotonic() - start)
+        self._due = start + _WORK_PER_SAVE * (time.monotonic() - start)
 
     def _path(self, stage: str) -> Path:
         return self.folder / (hashlib.sha256(self.context() + stage.encode()).hexdigest()[:16] + _CHECKPOINT)

@@ -1,5 +1,6 @@
 """Links as files. The extension chooses the format."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +13,8 @@ from kgalign_adapters.atomic import replacing
 from kgalign_adapters.write import oaei, rdf, sssom, tables
 from kgalign_adapters.write.details import Details
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
+
+_log = logging.getLogger(__name__)
 
 STANDARD_OUTPUT = "-"
 FORMATS: dict[str, Callable[[LinkSet], str]] = {
@@ -47,6 +50,7 @@ def write_links(
     check_target(target, graph=graph)
     link_set = LinkSet.of(links, predicate=predicate, graph=graph, details=details)
     write_bytes(_format_of(target)(link_set).encode(), target)
+    _log.info("Wrote %d links to %s.", len(link_set.links), target)
     return link_set.notes
 
 

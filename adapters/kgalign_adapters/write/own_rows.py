@@ -19,6 +19,9 @@ from kgalign_adapters.write.details import names_in
 from kgalign_adapters.write.spreadsheets import inert
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 2**20 - 1, 2**14, 2**15 - 1
+"""Excel's limits."""
+_SHEET_DIGITS = 15
+"""Excel rounds a number that has more."""
 
 
 def linked_rows(alignment: Alignment, links: Sequence[Link], side: int | None) -> pd.DataFrame:
@@ -117,7 +120,7 @@ def _fit_for_a_sheet(rows: pd.DataFrame, target: str | Path) -> pd.DataFrame:
         raise InputError(f"The table, or one of its cells, is too large for {target}. Write .csv or .parquet.")
     fitted = rows.copy()
     for heading, column in rows.items():
-        is_long = pd.api.types.is_integer_dtype(column.dtype) and texts[heading].str.len().max() > 15
+        is_long = pd.api.types.is_integer_dtype(column.dtype) and texts[heading].str.len().max() > _SHEET_DIGITS
         if is_long or isinstance(column.dtype, pd.DatetimeTZDtype):
             fitted[heading] = texts[heading]
     return fitted

@@ -14,13 +14,17 @@ from kgalign_adapters.read.images.hosts import Host, Hosts
 from kgalign_adapters.read.images.pixels import TOO_MANY_BYTES, NoImage, small_copy
 from kgalign_adapters.read.images.svg import rasterised
 from kgalign_adapters.read.images.thumbnails import identity_of, urls_to_try
-from kgalign_adapters.read.limits import MAX_IMAGE_BYTES
-from kgalign_adapters.read.web import BUSY, network_settings, retry_after, user_agent
+from kgalign_adapters.read.limits import IMAGE_TIMEOUT, MAX_IMAGE_BYTES
+from kgalign_adapters.read.web import BUSY, LONGEST_PAUSE, network_settings, retry_after, user_agent
 
-_TRIES = 3
+_PAUSES = (0.25, 1.0)
+"""Seconds before each further try. They are short, as a picture is not worth a long wait."""
 _REDIRECTS = 8
-_LONGEST_PAUSE = 120
+"""More than a chain of resolvers needs, and an end to a loop."""
 _TIMEOUTS_PER_DOWNLOAD = 12
+"""Ends a download from a server that trickles, and so is never silent."""
+_LONG_WAIT = 0.25
+"""The share of the timeout after which a failure is taken for silence, and not for a refusal."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Downloads:
     """
 
     allowed_hosts: Sequence[str] = ()
-    timeout: float = 10.0
+    timeout: float = IMAGE_TIMEOUT
 
 
 PUBLIC_WEB = Downloads()
@@ -99,9 +103,9 @@ class Downloader:
     def _insist(self, url: httpx.URL) -> bytes | httpx.URL:
         if url.scheme not in ("http", "https") or not url.host or not 0 < (url.port or 80) < 2**16:
             raise NoImage("not a valid URL")
-        for attempt in range(_TRIES - 1):
+        for pause in _PAUSES:
             try:
-                return self._request(url, pause=0.25 * 4**attempt)
+                return self._request(url, pause)
             except _TryAgain:
                 continue
         return self._request(url, pause=0)
@@ -118,7 +122,7 @@ class Downloader:
                     self._check_status(response, host, pause)
                     return response.next_request.url if response.next_request else self._body(response, host)
             except httpx.HTTPError as error:
-                waited = time.monotonic() - start >= self._timeout / 4
+                waited = time.monotonic() - start >= _LONG_WAIT * self._timeout
                 host.silent |= waited
                 reason = "the server cannot be reached" if isinstance(error, httpx.ConnectError) else "no whole answer"
                 host.failed(reason)
@@ -130,7 +134,7 @@ class Downloader:
         if response.status_code in BUSY:
             host.heard = True
             asked = retry_after(response)
-            if asked is not None and asked > _LONGEST_PAUSE:
+            if asked is not None and asked > LONGEST_PAUSE:
                 host.give_up(reason)
             host.failed(reason, pause if asked is None else asked)
             raise _TryAgain(reason)

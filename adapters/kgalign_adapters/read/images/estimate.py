@@ -13,6 +13,7 @@ from kgalign_adapters.read.images.thumbnails import identity_of
 from kgalign_adapters.read.web import contact
 
 _SECONDS_EACH = 0.5
+"""A slow download. The sentence names it, so that a user can judge the estimate."""
 
 
 def download_estimate(links: Sequence[str]) -> list[str]:

@@ -13,11 +13,14 @@ from kgalign_adapters.read.images.pixels import NoImage
 TURNS = 4
 """Downloads at once from one server."""
 
-WIKIMEDIA_TURNS = 2
+WIKIMEDIA_TURNS, _WIKIMEDIA_BYTES_PER_SECOND, _WIKIMEDIA_SPACING = 2, 25e6 / 8, 1 / 20
+"""Its robot policy: two downloads at once, 25 Mbit/s, and 20 requests a second."""
 WIKIMEDIA = re.compile(r"(.+\.)?wiki(media|pedia|data)\.org")
 _FAILURES_IF_NEVER_HEARD = 8
 _FAILURES_IF_HEARD = 24
+"""Failures in a row after which a server is left. One that has answered before may only be busy, so it gets more."""
 _SILENT_HOSTS = 16
+"""So many dead servers, and no live one, mean that there is no network."""
 
 
 class Host:
@@ -90,8 +93,9 @@ class Hosts:
 
     def of(self, url: httpx.URL) -> Host:
         with self._lock:
-            if WIKIMEDIA.fullmatch(url.host):  # its robot policy: two at once, 25 Mbit/s, 20 requests a second
-                return self._hosts.setdefault("wikimedia", Host(self.stopped, WIKIMEDIA_TURNS, 25e6 / 8, 1 / 20))
+            if WIKIMEDIA.fullmatch(url.host):
+                host = Host(self.stopped, WIKIMEDIA_TURNS, _WIKIMEDIA_BYTES_PER_SECOND, _WIKIMEDIA_SPACING)
+                return self._hosts.setdefault("wikimedia", host)
             return self._hosts.setdefault(f"{url.host}:{url.port}", Host(self.stopped, TURNS))
 
     def offline(self) -> bool:

@@ -14,6 +14,9 @@ TOO_MANY_PIXELS = f"larger than {MAX_IMAGE_PIXELS // 10**6} megapixels"
 NOT_A_PICTURE = "not a picture in a known format"
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF")
 _SMALL_BYTES = 100_000
+"""Up to here, encoding a picture again would save too little to be worth its loss."""
+_QUALITY = 90
+"""High, as the image encoder sees the copy in place of the original."""
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError)
 
 
@@ -46,7 +49,7 @@ def small_copy(content: bytes) -> bytes:
             image = image.convert("I").point(lambda level: level / 256)
         image = ImageOps.exif_transpose(image).convert("RGBA" if image.has_transparency_data else "RGB")
         image.thumbnail((SMALL_SIDE, SMALL_SIDE))
-        image.save(copy := BytesIO(), "WEBP", quality=90)
+        image.save(copy := BytesIO(), "WEBP", quality=_QUALITY)
     except _DAMAGE:
         raise NoImage("a damaged picture") from None
     return copy.getvalue()

@@ -16,11 +16,13 @@ from kgalign_adapters.read.images.svg import decode_data_uri, rasterised
 WEB_LINK = re.compile(r"https?://", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:", re.IGNORECASE)
 THREADS = 16
+"""Downloads at once, from all servers together. They mostly wait, so they need no cores."""
 _AHEAD = 512
+"""Downloads that may be ahead of the caller: enough to outlast a slow one, and few enough to keep in memory."""
 
 
 @dataclass(frozen=True)
-class ImageSource:
+class ImageOpener:
     """A graph's `read_images`.
 
     Attributes:

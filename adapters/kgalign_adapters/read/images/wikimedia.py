@@ -5,9 +5,11 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-_WIDTH = 330
+THUMBNAIL_WIDTH = 330
+"""The least of Wikimedia's standard widths that leaves room above the 224 pixels of most image encoders."""
 _STANDARD_WIDTHS = frozenset({"20", "40", "60", "120", "250", "330", "500", "960", "1280", "1920", "3840"})
 _LONGEST_NAME = 160
+"""In bytes. MediaWiki calls a longer file's thumbnail just `thumbnail`."""
 _PAGE = re.compile(
     r"https?://(?:commons(?:\.m)?\.wikimedia|(?P<wiki>[a-z-]+)(?:\.m)?\.wikipedia)\.org/wiki/"
     r"(?:Special(?::|%3A)(?:FilePath|Redirect/file)/(?:File:)?|File(?::|%3A))(?P<name>.+?)(?:\?(?:width|height)=\w+)?"
@@ -36,7 +38,7 @@ class WikiFile(NamedTuple):
     def thumbnail(self) -> str:
         extension = self.name.rpartition(".")[2].lower()
         short = self.name if len(self.name.encode(errors="replace")) <= _LONGEST_NAME else f"thumbnail.{extension}"
-        name = _RENDERED.get(extension, "{}").format(f"{_WIDTH}px-{_quoted(short)}")
+        name = _RENDERED.get(extension, "{}").format(f"{THUMBNAIL_WIDTH}px-{_quoted(short)}")
         return f"https://upload.wikimedia.org/wikipedia/{self.wiki}/thumb/{self._path()}/{name}"
 
     def _path(self) -> str:

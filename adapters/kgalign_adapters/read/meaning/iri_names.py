@@ -19,6 +19,7 @@ _CODE = re.compile(
     r"|(?=[^_ ]*\d[a-zA-Z])[!-^`-~]{6,}"  # one word of mixed digits and letters
 )
 _SAMPLE = 500
+"""IRIs of a namespace: enough to tell whether most are codes."""
 
 
 def names_from_iris(iris: Iterable[str]) -> dict[str, str]:

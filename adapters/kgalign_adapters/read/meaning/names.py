@@ -95,6 +95,7 @@ def _rank_languages(tags: Sequence[str], nodes_named: Ints, preferred: Sequence[
     def key(number: int) -> tuple[int, int, str]:
         tag = tags[number]
         places = (place for place, want in enumerate(wanted) if want in (tag, tag.partition("-")[0]))
-        return next(places, len(wanted)), -nodes_named[number] * (1 + (tag in _NEUTRAL_LANGUAGES)), tag
+        weight = 2 if tag in _NEUTRAL_LANGUAGES else 1
+        return next(places, len(wanted)), -nodes_named[number] * weight, tag
 
     return np.argsort(np.array(sorted(range(len(tags)), key=key), np.int64))

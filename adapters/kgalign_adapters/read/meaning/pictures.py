@@ -14,6 +14,7 @@ from kgalign_adapters.read.meaning.roles import Roles
 from kgalign_adapters.read.rdf.statements import Statements
 
 _MAX_HOPS = 3
+"""Enough for Linked Art's path from a representation to its file, the longest known."""
 
 
 class Pictures(NamedTuple):

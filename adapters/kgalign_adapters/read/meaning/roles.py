@@ -35,7 +35,9 @@ _ALIAS = re.compile(
     r"|alias(es)?|((exact|related) )?synonyms?|acronym)"
 )
 _SAMPLE = 50
+"""Values of a predicate: enough to tell what most are like."""
 _MOSTLY = 0.8
+"""The share of them that decides, which leaves room for stray values."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from kgalign.graph import Ints
 
 Hashes = NDArray[np.uint64]
 _MAX_ROUNDS = 64
+"""Each round looks one edge further. A long list of equal items would take a round for each."""
 
 
 def rank_blank_nodes(triples: Ints, first: int, count: int) -> Ints:

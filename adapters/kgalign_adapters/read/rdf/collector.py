@@ -23,7 +23,9 @@ TRIPLE_TERM = PREFIXES["rdf"] + "Statement"
 
 _TERMS = attrgetter("subject", "predicate", "object")
 _BATCH = 1_000
+"""Triples handled in one call, which keeps the loop out of Python and little in memory."""
 _COMPACT_FROM = 3 * 2**22
+"""Numbers held, three for a triple, before repeated triples are first dropped. Below that, they cost little."""
 
 
 class PlainTriple(NamedTuple):

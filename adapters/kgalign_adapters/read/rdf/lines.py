@@ -26,6 +26,12 @@ _TRIPLE = re.compile(_START + rb"[ \t]\.\r?$", re.MULTILINE)
 _QUAD = re.compile(_START + rb"[ \t]<[^<>\\\n]*+>[ \t]\.\r?$", re.MULTILINE)
 _UNCLOSED_IRI = re.compile(rb":> <:> <[^<>]*+<")
 _TURTLE = re.compile(rb"\s*(@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
+_BAD_LINES_FORGIVEN, _GOOD_LINES_PER_BAD = 100, 9
+"""A file with more bad lines, which are also over a tenth of all, is in another format and not merely damaged."""
+_BAD_LINES_BEFORE_THE_END = 10_000
+"""With so many, and fewer good ones, the rest of the file is not worth reading."""
+_LINES_NAMED = 5
+"""By their numbers, in a note. The run folder lists all."""
 
 
 class BadLine(NamedTuple):
@@ -55,13 +61,13 @@ class LineReader:
                 added = len(quads)
             self._lines += len(lines)
             self._good += added
-            if len(self.bad_lines) > max(self._good, 10_000):
+            if len(self.bad_lines) > max(self._good, _BAD_LINES_BEFORE_THE_END):
                 raise self._unreadable()
             ends_badly = self.bad_lines and self.bad_lines[-1].number == self._lines
             if ends_badly and self._good and not block.endswith((b"\n", b"\r", b" .")):
                 raise refusal(self._path, self._lines, "the file is cut short in the middle of this line")
             yield
-        if len(self.bad_lines) > min(self._good, max(100, self._good // 9)):
+        if len(self.bad_lines) > min(self._good, max(_BAD_LINES_FORGIVEN, self._good // _GOOD_LINES_PER_BAD)):
             raise self._unreadable()
 
     def quads(self, stream: BufferedIOBase) -> Iterator[ox.Quad]:
@@ -154,6 +160,8 @@ def _is_turtle(text: str) -> bool:
 def describe(bad_lines: list[BadLine]) -> str:
     """One file's bad lines in a sentence."""
     first = bad_lines[0]
-    numbers = ", ".join(str(line.number) for line in bad_lines[:5]) + (", ..." if len(bad_lines) > 5 else "")
+    numbers = ", ".join(str(line.number) for line in bad_lines[:_LINES_NAMED])
+    if len(bad_lines) > _LINES_NAMED:
+        numbers += ", ..."
     count = "1 bad line was" if len(bad_lines) == 1 else f"{len(bad_lines):,} bad lines were"
     return f"{count} skipped in {first.file.name}: line {numbers} (the first: {first.cause})."

@@ -18,6 +18,8 @@ _SIGNED_INTEGERS = "positiveInteger negativeInteger nonNegativeInteger nonPositi
 
 new_literal: Callable[[tuple[str, str, str]], Literal] = partial(tuple.__new__, Literal)
 """Twice as fast as the constructor, which is Python code."""
+_LARGEST_FLOAT = 3e38
+"""A little below where 32 bits overflow."""
 
 
 def _decimal(text: str) -> str:
@@ -39,7 +41,7 @@ def _double(text: str) -> str:
 
 def _float(text: str) -> str:
     try:
-        return str(np.float32(number)) if abs(number := float(text)) < 3e38 else repr(number)
+        return str(np.float32(number)) if abs(number := float(text)) < _LARGEST_FLOAT else repr(number)
     except ValueError:
         return text
 

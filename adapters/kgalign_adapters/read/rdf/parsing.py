@@ -22,7 +22,9 @@ from kgalign_adapters.read.streams import decompressed, opened, stored
 
 _TURTLES = (ox.RdfFormat.TURTLE, ox.RdfFormat.TRIG)
 _BATCH = 1_000
+"""Statements taken from the parser between two looks at the progress."""
 _STEP_BYTES = 2**16
+"""The step of the progress bar."""
 
 
 def parse_file(

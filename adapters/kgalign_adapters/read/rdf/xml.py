@@ -13,12 +13,15 @@ from kgalign_adapters.read.streams import opened
 
 _CUT_SHORT = (expat.errors.XML_ERROR_NO_ELEMENTS, expat.errors.XML_ERROR_UNCLOSED_TOKEN)
 _DECLARATION = re.compile(r"""\A(<\?xml[^>]*?\sencoding\s*=\s*["'])([\w.:-]+)""")
+_DECLARATION_BYTES = 200
+"""More than an XML declaration takes."""
 _BLOCK = 2**20
+"""Characters decoded at once, which bounds the memory."""
 
 
 def in_utf8(stream: BufferedIOBase, path: Path) -> Iterator[bytes]:
     """The document in blocks, decoded as it declares, with the line endings that XML demands."""
-    start = stream.read(200)
+    start = stream.read(_DECLARATION_BYTES)
     stream.seek(0)
     declared = _DECLARATION.match(start.decode("latin-1"))
     encoding = "UTF-16" if start.startswith(UTF16_MARKS) else declared[2] if declared else "UTF-8"

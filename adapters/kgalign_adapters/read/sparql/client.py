@@ -9,14 +9,15 @@ from kgalign.errors import InputError
 from kgalign_adapters.messages import excerpt
 from kgalign_adapters.read.sparql.credentials import HOW_TO, NegotiatedAuth, credentials_for
 from kgalign_adapters.read.sparql.stores import explained, wants_parameters_in_form, without_inference
-from kgalign_adapters.read.web import BUSY, network_settings, retry_after, user_agent
+from kgalign_adapters.read.web import BUSY, LONGEST_PAUSE, network_settings, retry_after, user_agent
 
 Binding = dict[str, dict[str, Any]]
 """One row of SPARQL JSON results: each variable's `type`, `value` and perhaps `xml:lang` or `datatype`."""
 
 _PAUSES = (0.2, 1.0, 5.0)
-_LONGEST_PAUSE = 120
+"""Seconds before each further try at a busy store, unless it names its own."""
 _TIMEOUT = httpx.Timeout(600, connect=10)
+"""A store may sort for minutes before it answers, but it connects at once."""
 
 
 def is_endpoint(source: object) -> bool:
@@ -100,7 +101,7 @@ class Endpoint:
                     self._parameters_in_form = True
                     return self._post(url, form, accept)
                 asked = retry_after(response) or 0
-                if response.status_code not in BUSY or pause is None or asked > _LONGEST_PAUSE:
+                if response.status_code not in BUSY or pause is None or asked > LONGEST_PAUSE:
                     raise InputError(self._refusal(response))
                 pause = max(pause, asked)
             time.sleep(pause)

@@ -19,6 +19,7 @@ from kgalign_adapters.read.rdf.statements import Term
 from kgalign_adapters.read.sparql.client import Binding, Endpoint
 
 PAGE_ROWS = 200_000
+"""Large, as the store sorts the graph again for each page. A store may give fewer."""
 _HAS_BLANK = "(isBlank(?s) || isBlank(?o))"
 _DIGITS = '(IF(isNumeric(?o), STR(?o), "") AS ?digits)'  # Virtuoso rounds a double to six digits, but not its text
 

@@ -19,6 +19,7 @@ _NAME = "name"
 _LEAST_AGREEMENT = 0.5
 """Two predicates state one property if they agree on most links."""
 _STYLE_SAMPLE = 1_000
+"""Values of a predicate: enough to tell how it writes numbers and dates."""
 
 
 class Statement(NamedTuple):
@@ -55,11 +56,11 @@ def conflicts(
 ) -> Iterator[Conflict]:
     """`kept` gives, for each graph, the IRIs that take the place of members'."""
     properties = _properties(correspondences)
-    sources = [_Source(graph, f"kg{number}", kept[number - 1]) for number, graph in enumerate(graphs, 1)]
+    by_graph = [_Values(graph, f"kg{number}", kept[number - 1]) for number, graph in enumerate(graphs, 1)]
     for cluster in clusters:
         said: defaultdict[str, defaultdict[Member, list[_Value]]] = defaultdict(lambda: defaultdict(list))
         for member in cluster:
-            for predicate, value in sources[member.graph - 1].values(member.iri):
+            for predicate, value in by_graph[member.graph - 1].values(member.iri):
                 said[properties.get(predicate, predicate)][member].append(value)
         name = next((values[0].statement.value for values in said[_NAME].values()), "")
         for by_member in said.values():
@@ -93,7 +94,7 @@ def _one_refines(date: str, other: str) -> bool:
     return all(a == b or "00" in (a, b) for a, b in zip(date.split(), other.split(), strict=True))
 
 
-class _Source:
+class _Values:
     """The values of one graph's entities."""
 
     def __init__(self, graph: Graph, label: str, kept: Mapping[str, str]) -> None:

@@ -1,5 +1,6 @@
 """One graph out of a run's inputs, in which each cluster is one entity."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -27,6 +28,8 @@ from kgalign_adapters.write.merged.conflicts import Conflict, conflicts
 from kgalign_adapters.write.merged.inputs import Input
 from kgalign_adapters.write.protection import inputs_of, protect
 from kgalign_adapters.write.spreadsheets import tsv_cell
+
+_log = logging.getLogger(__name__)
 
 SOURCE_GRAPH = "urn:kgalign:source:"
 """With `kg1`, `kg2` and so on after it, the named graph of each input's triples."""
@@ -83,6 +86,7 @@ def write_merged(
     if conflicts_to is not None:
         with _writing(conflicts_to) as file:
             file.writelines(("\t".join(map(tsv_cell, row)) + "\n").encode() for row in _conflict_rows(disagreements))
+    _log.info("Wrote %d triples to %s, with %d clusters merged.", quads.triples, path, len(clusters))
     return Merged(quads.triples, len(clusters), len(quads.links), disagreements, quads.notes())
 
 

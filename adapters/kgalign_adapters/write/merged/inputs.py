@@ -33,6 +33,7 @@ _ADDRESSES = (Role.RELATION, Role.SAME_AS, Role.IMAGE)
 """The roles of the columns in which a web address names a thing."""
 _LABEL = "urn:kgalign:label"
 _REMEMBERED_IRIS = 2**16
+"""Enough for the predicates and classes, which come again and again."""
 
 
 class Input:

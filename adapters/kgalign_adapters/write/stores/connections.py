@@ -1,5 +1,6 @@
 """The two kinds of store, a server and pyoxigraph's own, behind the little that an export needs."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,13 @@ class Connection(Protocol):
         """The literals that `predicate` has in `graph`."""
 
     def update(self, request: str) -> None: ...
+
+
+def names_a_store(target: str) -> bool:
+    """Whether `target` is a server's address or a folder, and not a file."""
+    if "://" in target and not is_endpoint(target):
+        raise InputError("A store's address must start with http:// or https://.")
+    return is_endpoint(target) or target.endswith(("/", os.sep)) or (target != "" and Path(target).is_dir())
 
 
 @contextmanager

@@ -4,6 +4,7 @@ The steps are in an order that is safe to stop anywhere. Old links go before new
 both A=B and A=C. A link enters the ledger before the graph and leaves it after, so none is ever unaccounted for.
 """
 
+import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,8 +16,12 @@ from kgalign_adapters.read.ledger import RECORDS, WROTE, Triple, entry_for, ledg
 from kgalign_adapters.write.link_set import SAME_AS, LinkSet
 from kgalign_adapters.write.stores.connections import Connection, Target, connect
 
+_log = logging.getLogger(__name__)
+
 BATCH = 500
 """Triples in a request. Virtuoso fails on a few thousand."""
+_FORCE_ABOVE_ONE_IN = 10
+"""A review retracts few links. Retracting more than a tenth points to a bad run, or to the wrong graph."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,7 +49,7 @@ class Changes:
     @property
     def needs_force(self) -> bool:
         """Whether more than a tenth of the earlier links are retracted."""
-        return 10 * len(self.retracted) > self.earlier
+        return _FORCE_ABOVE_ONE_IN * len(self.retracted) > self.earlier
 
 
 def export_links(
@@ -89,6 +94,7 @@ def export_links(
             f"{changes.store} took every update, but {len(wrong):,} links do not read back as they should, such as "
             f"{excerpt(str(wrong[0]), 400)} Run the export again; if that fails too, the store alters or drops them."
         )
+    _log.info("%s in %s: %d links added, %d retracted.", changes.graph, changes.store, len(added), len(retracted))
     return changes
 
 

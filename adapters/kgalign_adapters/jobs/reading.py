@@ -1,69 +1,25 @@
-"""The options that control reading, shared by `align`, `dedupe` and `inspect`."""
+"""Reading a command's graphs, by options that may each be meant for one graph alone."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
 
 from kgalign.errors import InputError
 from kgalign.progress import Progress
-
-if TYPE_CHECKING:
-    from kgalign_adapters.read.choices import Role
-    from kgalign_adapters.read.meaning.building import Reading
-
-_PANEL = "Reading (* may start with kg1=, kg2= and so on, for one graph alone)"
-_SIDE = re.compile(r"kg([1-9][0-9]*)=", re.IGNORECASE)
-DEFAULT_TIMEOUT = 10.0
-
-
-def _option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=_PANEL, **more)
-
+from kgalign_adapters.read.choices import Choices, Role
+from kgalign_adapters.read.folders import side_files
+from kgalign_adapters.read.formats import is_table
+from kgalign_adapters.read.images.downloads import Downloads
+from kgalign_adapters.read.limits import IMAGE_TIMEOUT
+from kgalign_adapters.read.loading import read
+from kgalign_adapters.read.meaning.building import Reading
+from kgalign_adapters.read.sparql.client import is_endpoint
+from kgalign_adapters.read.streams import input_path
 
 Texts = list[str] | None
-Source = Annotated[
-    str,
-    typer.Argument(
-        help="An RDF file or folder, a table, a SPARQL endpoint, or - for standard input.", show_default=False
-    ),
-]
-Sources = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="KG",
-        help="Two or more, each an RDF file or folder, a table, a SPARQL endpoint, or - for standard input.",
-        show_default=False,
-    ),
-]
-Images = Annotated[Path | None, _option("--images", "DIR", "Take the images from this folder, and download none.")]
-Strict = Annotated[bool, _option("--strict", None, "Stop at a bad line instead of skipping it.")]
-Add = Annotated[Texts, _option("--add", "PATH", "* A further file or folder of the graph.")]
-NamedGraph = Annotated[Texts, _option("--graph", "IRI", "* The named graph to read from an endpoint.")]
-Base = Annotated[Texts, _option("--base", "IRI", "* The base of relative IRIs, and of a table's ids.")]
-Types = Annotated[Texts, _option("--type", "CLASS", "* Link only instances of this class; owl:Class links classes.")]
-ReadAs = Annotated[
-    Texts,
-    _option(
-        "--read-as",
-        "PREDICATE=ROLE",
-        "* Read a predicate or column as name, alias, image, coordinates, value, relation, type, same-as, "
-        "different-from or ignore.",
-    ),
-]
-IdentifyBy = Annotated[
-    Texts, _option("--identify-by", "PREDICATE", "* The predicate or column that identifies records.")
-]
-Sheet = Annotated[Texts, _option("--sheet", "NAME", "* The sheet of a workbook, if not its largest.")]
-Languages = Annotated[Texts, _option("--language", "TAG", "* Prefer names in this language.")]
-AllowHost = Annotated[Texts, _option("--allow-host", "HOST[:PORT]", "Download images from this private host too.")]
-ImageTimeout = Annotated[
-    float, _option("--image-timeout", "SECONDS", "How long an image server may stay silent.", min=0.1, max=3600)
-]
+_SIDE = re.compile(r"kg([1-9][0-9]*)=", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,17 +37,12 @@ class ReadingOptions:
     sheet: Texts = None
     languages: Texts = None
     allow_host: Texts = None
-    image_timeout: float = DEFAULT_TIMEOUT
+    image_timeout: float = IMAGE_TIMEOUT
     download: bool = True
 
 
-def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progress) -> list["Reading"]:
+def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progress) -> list[Reading]:
     """Read each source. Mistakes in any side's options or paths are found before the first is read."""
-    from kgalign_adapters.read.choices import Choices
-    from kgalign_adapters.read.images.downloads import Downloads
-    from kgalign_adapters.read.loading import read
-    from kgalign_adapters.read.sparql.client import is_endpoint
-
     tables = [has_table(paths) for paths in side_paths(sources, options)]
     if sum(tables) > 1 and not all(map(_SIDE.match, options.base or ())):
         raise InputError(
@@ -130,9 +81,6 @@ def read_sides(sources: Sequence[str], options: ReadingOptions, progress: Progre
 
 def side_paths(sources: Sequence[str], options: ReadingOptions) -> list[list[Path]]:
     """The files and folders of each side."""
-    from kgalign_adapters.read.sparql.client import is_endpoint
-    from kgalign_adapters.read.streams import input_path
-
     starred = options.add, options.graph, options.base, options.types, options.read_as, options.identify_by
     for value in (value for values in (*starred, options.sheet, options.languages) for value in values or ()):
         if (mark := _SIDE.match(value)) and int(mark[1]) > max(len(sources), 2):
@@ -146,9 +94,6 @@ def side_paths(sources: Sequence[str], options: ReadingOptions) -> list[list[Pat
 
 
 def has_table(paths: Sequence[Path]) -> bool:
-    from kgalign_adapters.read.folders import side_files
-    from kgalign_adapters.read.formats import is_table
-
     return any(map(is_table, side_files(paths).folders))
 
 
@@ -165,9 +110,7 @@ def _one(option: str, side: int, values: Texts) -> str | None:
     return found.pop().removeprefix("<").removesuffix(">") if found else None
 
 
-def _role(value: str) -> tuple[str, "Role"]:
-    from kgalign_adapters.read.choices import Role
-
+def _role(value: str) -> tuple[str, Role]:
     predicate, _, role = value.rpartition("=")
     if predicate:
         with suppress(ValueError):

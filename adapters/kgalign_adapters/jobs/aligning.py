@@ -1,8 +1,9 @@
-"""One `kgalign align` or `dedupe`, from the checks that cost nothing to the closing summary."""
+"""One `kgalign align` or `dedupe`, from the checks that cost nothing to the report."""
 
 import errno
+import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from kgalign.known import IriPair, resolve
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 from kgalign_adapters import run_layout
+from kgalign_adapters.jobs.outputs import check_outputs, is_own_links
+from kgalign_adapters.jobs.reading import ReadingOptions, has_table, read_sides, side_paths
 from kgalign_adapters.pages.reports import pictured_pairs, write_report
 from kgalign_adapters.read.link_files import KnownPairs, read_pairs
 from kgalign_adapters.read.rdf.lines import BadLine
@@ -25,8 +28,8 @@ from kgalign_adapters.runs import AnyRun, changes, read_run, tables
 from kgalign_adapters.runs.decisions import (
     Decision,
     Verdicts,
+    combined,
     decided,
-    merged,
     oriented,
     read_decisions,
     unknown_pairs,
@@ -39,13 +42,11 @@ from kgalign_adapters.runs.thumbnails import PictureLog, write_thumbnails
 from kgalign_adapters.runs.workspace import DiskCheckpoints, Request, Workspace, check_folder, workspace
 from kgalign_adapters.write.protection import inputs_of
 from kgalign_adapters.write.results import write_alignment
-from kgalign_cli import console
-from kgalign_cli.outputs import check_outputs, is_own_links
-from kgalign_cli.reading import ReadingOptions, has_table, read_sides, side_paths
-from kgalign_cli.summary import summarise
 
 if TYPE_CHECKING:
     from kgalign.numerics.spreading import Spread
+
+_log = logging.getLogger(__name__)
 
 _THUMBNAIL_SHARE = 0.02
 """The share of a run's time that may go into shrinking large pictures, beyond those that the report shows."""
@@ -66,6 +67,8 @@ class _Inputs:
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
+    """The fields are the command's options. `folder` is its `--run`, and `seconds` gets the time of each stage."""
+
     sources: Sequence[str]
     options: ReadingOptions
     settings: Settings
@@ -78,18 +81,20 @@ class Job:
     ray: str | None
     seconds: dict[str, float] = field(default_factory=dict)
 
-    def run(self) -> None:
+    def run(self, display: Callable[[], AbstractContextManager[Progress]]) -> tuple[AnyRun, list[str]]:
+        """The finished run, and notes on its links. `display` is open while there is progress to show."""
         previous = read_run(self.previous) if self.previous else None
         carried = previous.decisions() if previous else []
         self._check_files(previous)
-        with workspace(self.folder) as space, _resuming_advice(space), self._cluster() as spread:
+        with workspace(self.folder) as space, _resuming_advice(space), self._ray() as spread:
             own = read_decisions(space.folder)
-            with console.progress_display() as progress:
+            with display() as progress:
                 inputs = self._read(previous, carried, progress)
                 if space.begin(inputs.request, overwrite=self.overwrite):
-                    self._make(space, inputs, merged(inputs.carried, oriented(own, *inputs.graphs)), progress, spread)
+                    decisions = combined(inputs.carried, oriented(own, *inputs.graphs))
+                    self._make(space, inputs, decisions, progress, spread)
                 else:
-                    console.say(f"{space.folder} already holds this very run, so nothing is computed again.")
+                    _log.info("%s already holds this very run, so nothing is computed again.", space.folder)
             run = read_run(space.folder)
             reviewed = run.reviewed()
             notes = write_link_files(reviewed, run.folder)
@@ -99,7 +104,7 @@ class Job:
                     remember_output(run, self.output)
             finally:
                 self._report(run)  # last, as it tells whether that file is up to date
-        summarise(run, notes=notes, output=self.output)
+        return run, notes
 
     def _check_files(self, previous: AnyRun | None) -> None:
         if previous and previous.has_clusters and len(self.sources) == 2:
@@ -120,7 +125,7 @@ class Job:
         """The inputs besides the graphs."""
         return {str(path.resolve()): digest(path) for path in (self.seeds, self.config) if path and path.is_file()}
 
-    def _cluster(self) -> AbstractContextManager["Spread | None"]:
+    def _ray(self) -> AbstractContextManager["Spread | None"]:
         if self.ray is None:
             return nullcontext()
         from kgalign_adapters.cluster import ray_cluster
@@ -153,7 +158,7 @@ class Job:
                     f"entity, and rule nothing out ({' and '.join(unknown[0])})."
                 )
             for warning in warnings:
-                console.say(warning, style="yellow")
+                _log.warning(warning)
             carried = oriented(carried, *graphs)
             request = describe_request(graphs, self.settings, seeds, carried, previous)
         bad_lines = [line for reading in readings for line in reading.bad_lines]
@@ -232,7 +237,7 @@ class Job:
         else:
             result = dedupe(*graphs, **options) if len(graphs) == 1 else align_all(graphs, **options)
         if checkpoints.resumed:
-            console.say("Training carried on from the interrupted run's checkpoints.")
+            _log.info("Training carried on from the interrupted run's checkpoints.")
         self.seconds.update(result.seconds)
         return result
 
@@ -268,7 +273,7 @@ def _resuming_advice(space: Workspace) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        console.say(f"Interrupted. {advice}" if space.resumable else "Interrupted.")
+        _log.info(f"Interrupted. {advice}" if space.resumable else "Interrupted.")
         raise
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -1,4 +1,4 @@
-"""Settings from a preset, a TOML file and the command line, each outranking the one before."""
+"""Settings from a preset, a TOML file and options, each outranking the one before."""
 
 import tomllib
 from pathlib import Path
@@ -8,7 +8,7 @@ from kgalign.errors import InputError
 from kgalign.settings import Settings
 
 
-def settings_from(config: Path | None, **options: Any) -> Settings:
+def read_settings(config: Path | None, **options: Any) -> Settings:
     """`options` are `preset` and fields of `Settings`, with None for those that were not given."""
     given = {name: value for name, value in options.items() if value is not None}
     if config is None:

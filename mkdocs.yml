@@ -21,7 +21,8 @@ nav:
   - Start here: index.md
   - Tutorial: tutorial.md
   - How to:
-      - Find duplicates, or link several sources: clusters.md
+      - Find duplicates: dedupe.md
+      - Link several sources: sources.md
       - Merge the graphs into one: merge.md
       - Link thesauri: thesauri.md
       - Link by pictures: pictures.md
@@ -29,6 +30,7 @@ nav:
       - It found nothing: nothing-found.md
   - Guides:
       - The command line: command-line.md
+      - Clusters: clusters.md
       - The report and the review: review.md
       - Exporting links: export.md
       - Changing settings: settings.md

@@ -1,6 +1,6 @@
 """Does a second graph help to predict the first one's missing edges? PyKEEN, on one graph and on both merged.
 
-Run `python examples/link_prediction.py`. Modalities that follow are left out: `name image` needs no model.
+Run `python examples/link_prediction.py`. Arguments name what to leave out: with `name image`, no model is needed.
 """
 
 import sys

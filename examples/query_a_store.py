@@ -1,6 +1,6 @@
 """Align two graphs, export the links to a store that holds both, and ask what neither graph can answer alone.
 
-Run `python examples/query_a_store.py`. Modalities that follow are left out: `name image` needs no model.
+Run `python examples/query_a_store.py`. Arguments name what to leave out: with `name image`, no model is needed.
 """
 
 import sys

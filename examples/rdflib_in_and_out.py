@@ -1,6 +1,6 @@
 """Align two rdflib graphs, and get the links back as a third.
 
-Run `python examples/rdflib_in_and_out.py`. Modalities that follow are left out: `name image` needs no model.
+Run `python examples/rdflib_in_and_out.py`. Arguments name what to leave out: with `name image`, no model is needed.
 """
 
 import sys

@@ -79,6 +79,6 @@ def merge(
 def _in_a_line(conflict: "Conflict") -> str:
     from kgalign.explain.labels import clipped, plain_name
 
-    values = [f"{clipped(each.value, 60)} ({each.graph})" for each in conflict.statements]
+    values = list(dict.fromkeys(f"{clipped(each.value, 60)} ({each.graph})" for each in conflict.statements))
     shown = values if len(values) <= _VALUES_SHOWN else [*values[: _VALUES_SHOWN - 1], "...", values[-1]]
     return f"{conflict.name or conflict.entity}, {plain_name(conflict.statements[0].predicate)}: {' | '.join(shown)}"

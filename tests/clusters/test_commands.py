@@ -153,3 +153,22 @@ def test_bad_input_is_named_and_leaves_no_folder(arguments, message):
     result = kgalign(*arguments)
     assert (result.status, message in result.err) == (2, True), result.err
     assert not Path("kgalign-runs").exists()
+
+
+def test_a_deduplicated_table_is_explained_scored_merged_and_exported():
+    rows = pd.read_csv("all.csv", dtype=str)
+    rows.loc[rows["id"] == "v0", "state"] = "Guam"
+    rows.to_csv("all.csv", index=False)
+    succeeds(*DEDUPE, "--run", "run")
+    assert "In a cluster with 2 others" in kgalign("explain", "run", "http://a.example/v0").out
+
+    Path("gold.tsv").write_text("http://a.example/t0\thttp://a.example/u0\nhttp://a.example/u0\thttp://a.example/v0\n")
+    for scored in ("run", "run/clusters.tsv"):  # their links make the gold's cluster by another chain
+        assert json.loads(kgalign("evaluate", scored, "--gold", "gold.tsv", "--json").out)["f1"] == 1
+
+    assert f"state: {rows['state'][0]} (kg1) | Guam (kg1)\n" in succeeds("merge", "run", "-o", "merged.nt")
+    assert '<http://a.example/t0> <urn:kgalign:column:state> "Guam" .' in Path("merged.nt").read_text()
+
+    assert "11 added" in succeeds("export", "run", "--to", "store/")
+    decide("run", reject=[("http://a.example/t1", "http://a.example/u1")])
+    assert "0 added, 1 retracted, 10 already there" in succeeds("export", "run", "--to", "store/")

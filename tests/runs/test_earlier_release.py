@@ -23,13 +23,14 @@ def copy(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_it_opens_whole_with_the_links_and_the_audit_that_it_had():
+def test_it_opens_whole_with_the_links_that_it_had_and_its_audit():
     written, alignment = Path("run/sameas.nt").read_text(), open_run("run")
     assert pairs(alignment) == set(read_links("run/sameas.nt"))
     assert len(alignment) == 12
     assert alignment.weights and alignment.embedding_of(A + "p0").any()
     assert "was rejected in review" in explain("run", A + "p5").outcome
-    assert "1 of 2 links drawn at random are right" in kgalign("report", "run").err
+    # The audit judged two links. The next in its order was rejected in review, and counts as drawn too.
+    assert "1 of 3 links drawn at random are right" in kgalign("report", "run").err
     assert Path("run/sameas.nt").read_text() == written == kgalign("export", "run", "--to", "-").out
 
     decide("run", accept=[(A + "p5", B + "q5")])

@@ -11,6 +11,7 @@ from kgalign.clusters.numbering import Numbering
 from kgalign.errors import InputError
 from kgalign.evaluation import score_clusters, score_links, score_ranking
 from kgalign.known import IriPair, locate
+from kgalign_adapters import run_layout
 from kgalign_adapters.iris import valid_iri
 from kgalign_adapters.read.link_files import KnownPairs, read_links, read_pairs
 from kgalign_adapters.runs import AnyRun, ClusterRun, Run, read_run
@@ -28,8 +29,8 @@ def score(links: Path, gold: Path, *, seeds: Path | None, complete: bool, cluste
     if not truth.same and not complete:
         raise InputError(f"The gold file {gold} holds no links. If there really are none, add --complete.")
     if run is None:
-        found = read_links(links)
-        return _of_clusters(found, truth, given, complete) if clusters else _of_links(found, truth, given, complete)
+        scoring = _of_clusters if clusters or links.name == run_layout.CLUSTERS else _of_links
+        return scoring(read_links(links), truth, given, complete)
     if clusters or isinstance(run, ClusterRun):
         return _of_clustered_run(run, truth, given, complete)
     return _of_run(run, truth, given, complete)

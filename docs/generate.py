@@ -60,7 +60,8 @@ def _usage(name: str, command: Any) -> str:
 
 def _spelling(parameter: Any) -> str:
     if parameter.param_type_name == "argument":
-        return parameter.metavar or parameter.name.upper() + ("..." if parameter.nargs == -1 else "")
+        name = (parameter.metavar or parameter.name.upper()).removesuffix("...")
+        return f"{name}..." if parameter.nargs == -1 else name
     value = "" if parameter.is_flag else parameter.metavar or _choices(parameter) or parameter.name.upper()
     return " ".join([min(parameter.opts, key=len) if parameter.required else _flags(parameter), value]).strip()
 
@@ -153,8 +154,13 @@ def _member(member: Any, level: str, title: str) -> Blocks:
     for section in member.docstring.parsed if member.docstring else ():
         yield from _section(section)
     for name, method in member.members.items() if member.is_class else ():
-        if not name.startswith("_") and not method.is_alias and method.is_function and method.docstring:
+        if not name.startswith("_") and not method.is_alias and method.is_function and _is_for_users(method):
             yield from _member(method, "####", f"{title}.{name}")
+
+
+def _is_for_users(method: Any) -> bool:
+    """Methods on arrays of node numbers serve the rest of kgalign."""
+    return bool(method.docstring) and not re.search(r"\b(Ints|Mask)\b", _signature(method))
 
 
 def _signature(function: Any) -> str:
@@ -171,8 +177,13 @@ def _section(section: Any) -> Blocks:
     elif kind == "raises":
         yield from (f"Raises `{each.annotation}`: {each.description}" for each in section.value)
     else:
-        rows = ([f"`{each.name}`", each.description] for each in section.value)
+        rows = ([f"`{_names(each)}`", each.description] for each in section.value)
         yield _table([kind.removesuffix("s").capitalize(), "Meaning"], rows)
+
+
+def _names(entry: Any) -> str:
+    """Of `left, right: ...`, griffe takes all but the first name for a type."""
+    return f"{entry.name} {entry.annotation}" if entry.name.endswith(",") else entry.name
 
 
 def _plain(text: str) -> str:

@@ -99,7 +99,8 @@ class MethodFlags:
     ] = None
 
     def settings(self, **more: Any) -> Settings:
-        return read_settings(**asdict(self) | {"without": self.without or None} | more)
+        options: dict[str, Any] = {**asdict(self), "without": self.without or None, **more}
+        return read_settings(**options)
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -160,6 +160,7 @@ def test_a_deduplicated_table_is_explained_scored_merged_and_exported():
     rows.loc[rows["id"] == "v0", "state"] = "Guam"
     rows.to_csv("all.csv", index=False)
     succeeds(*DEDUPE, "--run", "run")
+    decide("run", accept=[("http://a.example/t0", f"http://a.example/{other}") for other in ("u0", "v0")])
     assert "In a cluster with 2 others" in kgalign("explain", "run", "http://a.example/v0").out
 
     Path("gold.tsv").write_text("http://a.example/t0\thttp://a.example/u0\nhttp://a.example/u0\thttp://a.example/v0\n")

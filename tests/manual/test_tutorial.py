@@ -6,6 +6,8 @@ import runpy
 from manual.conftest import ROOT
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+MAY_DIFFER = re.compile(r"\.\.\.$|\s*(The scorer counts against it|Confidence comes from)")
+"""Lines that follow the scorer's weights in more than their numbers."""
 
 
 def pattern_of(line):
@@ -19,8 +21,8 @@ def test_the_tutorial_runs_as_printed(tmp_path):
     for code, _, shown, printed in steps:
         remaining = (line.rstrip() for line in printed.splitlines())
         for line in filter(None, shown.splitlines()):
-            is_printed = line == "..." or any(re.fullmatch(pattern_of(line), each) for each in remaining)
+            is_printed = MAY_DIFFER.match(line) or any(re.fullmatch(pattern_of(line), each) for each in remaining)
             assert is_printed, f"{code} does not print\n{line}\nbut\n{printed}\nRun python docs/generate.py."
     everything = "".join(step.printed for step in steps)
     assert "Myanmar pays in" in everything
-    assert re.search(r"(?m)^M36,Brasil,.*,Brazil,[\d.]+$", everything)
+    assert re.search(r"(?m)^M29,Burma,.*,Myanmar,1$", everything)

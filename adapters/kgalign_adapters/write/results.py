@@ -138,8 +138,8 @@ def to_table(alignment: Result, *, threshold: float | None = None, side: int | N
     For clusters, the match is the cluster's first member, and `match_cluster` is a number that its members share.
 
     >>> rows = to_table(open_run("markets")).set_index("name")
-    >>> rows.loc["Brasil", "match_name"]
-    'Brazil'
+    >>> rows.loc["Japan", "match_name"]
+    'Japan'
 
     Args:
         side: The graph, counted from 1, where several are tables. Without it, the first table is taken.

@@ -16,8 +16,8 @@ from kgalign_adapters.read.research.pickles import read_vectors
 
 _MARKS = ("ent_ids_1", "rel_triples_1")
 _QUOTED = re.compile(r'"(.*)"(?:@([A-Za-z0-9-]+)|\^\^<(.*)>)?', re.DOTALL)
-_PRESENT = Literal("")
-"""The value of an attribute of which only the key is known."""
+_PRESENT = Literal("true")
+"""The value of an attribute of which only the key is known. An empty one would count as no attribute at all."""
 
 
 def load_benchmark(

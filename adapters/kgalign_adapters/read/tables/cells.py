@@ -49,12 +49,14 @@ def tidy_texts(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _tidied(texts: "pd.Series[str]") -> "pd.Series[str]":
     """Without what no reader sees: outer spaces, no-break spaces, decomposed accents, a spreadsheet's error values."""
-    foreign = ~texts.str.isascii()
-    if foreign.any():
-        plain = texts[foreign].str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
-        texts = texts.mask(foreign, plain.str.replace("\u2212", "-", regex=False))  # the minus sign of print
+    foreign = texts[~texts.str.isascii()]
+    plain = foreign.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
+    plain = plain.str.replace("\u2212", "-", regex=False)  # the minus sign of print
+    if not plain.equals(foreign):  # masking copies the column
+        texts = texts.mask(~texts.str.isascii(), plain)
     texts = texts.str.strip()
-    return texts.mask(texts.isin(_ERRORS), "")
+    is_error = texts.isin(_ERRORS)
+    return texts.mask(is_error, "") if is_error.any() else texts
 
 
 def stored_form(cells: pd.DataFrame) -> pd.DataFrame:

@@ -48,10 +48,11 @@ def header_place(top: Sequence[Sequence[str]]) -> int:
 def table_in(grid: pd.DataFrame) -> Table:
     """The table in a sheet of cells, whose index is their row numbers."""
     texts = tidy_texts(grid)
-    used = (texts != "").any(axis=1)
+    filled = texts != ""
+    used = filled.any(axis=1)
     if not used.any():
         return Table(pd.DataFrame(), pd.DataFrame(), [])
-    top = texts[used].head(TOP_ROWS)
+    top = _top(texts, used)
     place = header_place(top.to_numpy().tolist())
     start, header, notes = top.index[place], top.iloc[place], []
     if place:
@@ -62,14 +63,14 @@ def table_in(grid: pd.DataFrame) -> Table:
         header, used = header.map(lambda _: ""), used & (texts.index >= start)
     else:
         used &= (texts.index > start) & ~(texts == header).all(axis=1)
-    below = texts[used].head(TOP_ROWS)
+    below = _top(texts, used)
     if _gives_units(below):
         notes.append(f"Row {below.index[0]} gives units, and is left out.")
         used[below.index[0]] = False
     while used.any() and _is_footer(texts.loc[last := used[used].index[-1]].tolist()):
         notes.append(f"Row {last} is a total or a footer, and is left out.")
         used[last] = False
-    columns = (header != "") | (texts[used] != "").any()
+    columns = (header != "") | filled[used].any()
     headings = distinct_headings(header[columns].tolist())
     rows, texts = (cells.loc[used, columns].set_axis(headings, axis=1) for cells in (grid, texts))
     return Table(rows, texts, notes)
@@ -86,6 +87,10 @@ def distinct_headings(headings: Sequence[str]) -> list[str]:
             name = f"{stem} {repeats}"
         distinct.append(name)
     return distinct
+
+
+def _top(texts: pd.DataFrame, used: "pd.Series[bool]") -> pd.DataFrame:
+    return texts.loc[used.index[used][:TOP_ROWS]]
 
 
 def _is_data(cells: Sequence[str]) -> bool:

@@ -126,7 +126,8 @@ def _cells(texts: Texts, role: Role) -> tuple[Ints, Ints, Texts]:
     if role in _SEPARATORS and (several := texts.str.contains("[|;]" if role is Role.ALIAS else r"\|")).any():
         parts = texts[several].astype(object).str.split(_SEPARATORS[role], regex=True).explode()
         texts = pd.concat([texts[~several], parts.astype("str")])
-    texts = texts[texts != ""]
+    if (is_empty := texts == "").any():  # selecting copies the column
+        texts = texts[~is_empty]
     codes, distinct = pd.factorize(texts, sort=True)  # here it is quick, and later sorting finds them in order
     return texts.index.to_numpy(np.int64), codes, pd.Series(distinct)
 

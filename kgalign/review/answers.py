@@ -88,7 +88,7 @@ class Standing:
 
 
 def _bare(candidates: Candidates, rows: Ints) -> Candidates:
-    return Candidates(candidates.pairs[rows], candidates.confidence[rows], {})
+    return Candidates(candidates.pairs.take(rows, 0), candidates.confidence[rows], {})  # quicker than indexing
 
 
 def _led_by(duplicates: Ints, accepted: Ints) -> Ints:

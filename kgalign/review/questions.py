@@ -32,11 +32,12 @@ class Questions:
     def __init__(self, standing: Standing) -> None:
         candidates, size = standing.scored.candidates, len(standing.scored.left)
         lefts = candidates.pairs[:, 0]
-        open_rows = np.flatnonzero(standing.open)
-        best = open_rows[np.flatnonzero(np.diff(lefts[open_rows], prepend=-1))]
+        may_lead = np.r_[True, (lefts[1:] != lefts[:-1]) | ~standing.open[:-1]]  # no open rival stands just above
+        leading = np.flatnonzero(standing.open & may_lead[: len(lefts)])
+        best = leading[np.diff(lefts[leading], prepend=-1) > 0]
         has_link = np.bincount(lefts[standing.chosen], minlength=size) > 0
         rows = np.r_[standing.chosen, best[~has_link[lefts[best]]]]
-        self.pairs: Ints = candidates.pairs[rows]
+        self.pairs: Ints = candidates.pairs.take(rows, 0)
         self.confidence: NDArray[np.float64] = candidates.confidence[rows]
         self.linked: Mask = np.arange(len(rows)) < len(standing.chosen)
 
@@ -46,7 +47,7 @@ class Questions:
         chance = np.minimum(self.confidence / np.maximum(1 - ruled_out[self.pairs[:, 0]], _LEAST_REMAINING), 1)
         self.doubt: NDArray[np.float64] = np.where(self.linked, 1 - chance, chance)
 
-        not_linked = candidates.confidence.sum(where=standing.open) - self.confidence[self.linked].sum()
+        not_linked = candidates.confidence.sum() - ruled_out.sum() - self.confidence[self.linked].sum()
         gained = (chance - self.confidence)[~self.linked].sum()
         self.errors = Errors(float(self.doubt[self.linked].sum()), max(float(not_linked + gained), 0))
 

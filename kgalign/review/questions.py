@@ -36,7 +36,7 @@ class Questions:
         leading = np.flatnonzero(standing.open & may_lead[: len(lefts)])
         best = leading[np.diff(lefts[leading], prepend=-1) > 0]
         has_link = np.bincount(lefts[standing.chosen], minlength=size) > 0
-        rows = np.r_[standing.chosen, best[~has_link[lefts[best]]]]
+        rows: Ints = np.r_[standing.chosen, best[~has_link[lefts[best]]]]
         self.pairs: Ints = candidates.pairs.take(rows, 0)
         self.confidence: NDArray[np.float64] = candidates.confidence[rows]
         self.linked: Mask = np.arange(len(rows)) < len(standing.chosen)

@@ -28,9 +28,9 @@ from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS = {"between": 4, "within": 3}
+GENERATIONS = {"between": 3, "within": 2}
 FAMILIES = {"between": training_jobs.FAMILIES, "within": duplicate_jobs.FAMILIES}
-REMEMBERED = 3
+REMEMBERED = 2
 """A scorer learns from the latest few generations. With only the last, it swings between bold and timid."""
 STEPS, RATE, PENALTY, BATCH = 2500, 0.03, 2e-5, 2500
 LEFT_TO_THE_RUN = [
@@ -58,9 +58,7 @@ def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) 
 
 
 def records(folder: Path, generation: int, without: str) -> ChoiceSets:
-    parts, remembered = [], range(max(generation + 1 - REMEMBERED, min(generation, 1)), generation + 1)
-    if folder.name == "within":  # the first scorer fuses whole graphs, and its records would make the next ones timid
-        remembered = sorted({0, generation})
+    parts, remembered = [], range(generation + 1)[-REMEMBERED:]
     for name, family in FAMILIES[folder.name].items():
         paths = [path for each in remembered for path in sorted(folder.glob(f"{each}/{name}.*"))]
         if name.removesuffix(" in lists") != without:

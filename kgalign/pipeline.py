@@ -54,10 +54,12 @@ def align(
     Raises:
         InputError: The seeds, a model or the device cannot be used, or the job does not fit in memory.
     """
+    settings = settings or Settings()
+    check_room((left, right), settings, choose_device(settings.device))
     known = resolve(left, right, seeds, forbidden)
     if previous is not None:
         known = with_earlier(known, previous, (left, right))
-    return _run((left, right), known, previous, settings or Settings(), progress, checkpoints, map)
+    return _run((left, right), known, previous, settings, progress, checkpoints, map)
 
 
 def align_within(
@@ -80,6 +82,7 @@ def align_within(
         raise InputError("The paper's method only aligns two graphs. Use the default preset to find duplicates.")
     if settings.defers("name"):  # the scorer for pairs within one graph has learned to go by spelling
         settings = replace(settings, name_model="")
+    check_room((graph, graph), settings, choose_device(settings.device))
     known = known_within(graph, seeds, forbidden, previous)
     return _run((graph, graph), known, previous, settings, progress, checkpoints, map, within=True)
 
@@ -95,9 +98,7 @@ def _run(
     *,
     within: bool = False,
 ) -> Alignment:
-    device = choose_device(settings.device)
-    check_room(graphs, settings, device)
-    with running_on(device):
+    with running_on(choose_device(settings.device)):
         start = time.perf_counter()
         checkpoints, spread = checkpoints or NoCheckpoints(), spread or on_threads
         problem = prepare(graphs, known, settings, progress, checkpoints, spread, within=within)

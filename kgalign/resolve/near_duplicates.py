@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from kgalign.alignment import Candidates, no_pairs
-from kgalign.evidence.belief import SURE
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.numerics.pairs import Doubles, Pairs, best_per_group
 from kgalign.numerics.rows import pair_codes
@@ -69,7 +68,7 @@ def _groups(problem: Problem, side: int, suspects: Mask, find: FindDuplicates) -
         wanted = suspects[pairs].all(1)
         pairs, confidence = pairs[wanted], (found.confidence * agree)[wanted]
     keys = [_whole_sets(table, len(problem.graphs[0]) * side, np.unique(pairs)) for table in problem.constraint.keys]
-    return cluster(len(graph), pairs, confidence, Rules(keys=keys), SURE)
+    return cluster(len(graph), pairs, confidence, Rules(keys=keys), problem.settings.threshold)
 
 
 def _whole_sets(table: Ints, start: int, nodes: Ints) -> Ints:

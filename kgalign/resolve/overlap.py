@@ -14,9 +14,9 @@ from kgalign.numerics.pairs import Doubles, Pairs
 
 _PRIOR_NODES = 2, 8
 """How many nodes are imagined: at an even chance for a graph, and at the graph's share for one of its kinds."""
-_LEAST, _MOST = 0.002, 0.95
+_LEAST, _MOST = 0.0005, 0.95
 """However few match, a pair that is beyond doubt must be linked; and however many, the last two need not be."""
-_PRIOR_WEIGHT = 0.55
+_PRIOR_WEIGHT = 0.62
 """The estimate comes from the run's own links. At full weight a few wrong links would breed more."""
 _LEAST_FOR_EXAMPLES = 0.03
 """Keeps the examples with a partner from being drowned by those without."""

@@ -31,11 +31,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 def worth_encoding(kind: Encoded, problem: Problem, state: State, scored: Scored) -> list[Mask]:
     """For each graph, the undecided nodes and their plausible partners; or no node, if the model would not matter."""
     holders = [_holding(graph.names if kind == "name" else graph.images, graph) for graph in problem.graphs]
-    undecided = [
-        own & matchable & (mass < _DECIDED)
-        for own, matchable, mass in zip(holders, problem.matchable, state.latest.masses, strict=True)
-    ]
     links = state.latest.above(_DECIDED)
+    undecided = [own & nodes for own, nodes in zip(holders, problem.outside(links), strict=True)]
     entities = [nodes & graph.linkable for nodes, graph in zip(undecided, problem.graphs, strict=True)]
     count = (problem.graphs[0].linkable[links[:, 0]] & ~among(links, state.given.fixed)).sum()
     stake = _stake_in_names(entities, count, problem, state, scored) if kind == "name" else min(map(np.sum, entities))

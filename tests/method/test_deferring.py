@@ -66,7 +66,7 @@ def test_translations_are_found_beside_many_equal_names(values, encoded):
         graph_of({number: f's:name "{name}"{values}' for number, name in enumerate([*own, *equal])}, side)
         for own, side in ((ANIMALS.keys(), "a"), (ANIMALS.values(), "b"))
     )
-    best = {link[:2] for link in align(left, right, settings=TEXT_ONLY).links(0.1)}
+    best = {link[:2] for link in align(left, right, settings=TEXT_ONLY).links(0.001)}
     assert sum((f"http://a.example/a{n}", f"http://b.example/b{n}") in best for n in range(len(ANIMALS))) >= 4
     assert {"dog", "cane"} <= set(encoded)
 

@@ -16,8 +16,11 @@ _PRIOR_NODES = 2, 8
 """How many nodes are imagined: at an even chance for a graph, and at the graph's share for one of its kinds."""
 _LEAST, _MOST = 0.0005, 0.95
 """However few match, a pair that is beyond doubt must be linked; and however many, the last two need not be."""
-_PRIOR_WEIGHT = 0.62
-"""The estimate comes from the run's own links. At full weight a few wrong links would breed more."""
+_LEAST_WEIGHT, _MOST_WEIGHT, _HALFWAY_NODES = 0.5, 0.65, 30
+"""The estimate comes from the run's own links. At full weight a few wrong links would breed more, and the more so the
+fewer nodes it rests on."""
+_ASSUMED_WEIGHT = 0.55
+"""The same for an overlap that is only assumed."""
 _LEAST_FOR_EXAMPLES = 0.03
 """Keeps the examples with a partner from being drowned by those without."""
 
@@ -26,11 +29,12 @@ _LEAST_FOR_EXAMPLES = 0.03
 class Overlap:
     """For each graph: the share of its open nodes that have a partner, and that share among each node's kind.
 
-    A node has no say in its own share, so a wrong link cannot make itself likelier.
+    A node has no say in its own share, so a wrong link cannot make itself likelier. `weight` is how far they count.
     """
 
     shares: Sequence[float]
     by_node: Sequence[Doubles]
+    weight: float
 
     @classmethod
     def of(cls, masses: Sequence[Floats], voters: Sequence[Mask], kinds: Sequence[Ints]) -> "Overlap":
@@ -43,11 +47,12 @@ class Overlap:
             of_others = (found - votes) / (asked - voting)
             found, asked = np.bincount(kind, votes)[kind] - votes, np.bincount(kind, voting)[kind] - voting
             by_node.append((found + _PRIOR_NODES[1] * of_others) / (asked + _PRIOR_NODES[1]))
-        return cls(shares, by_node)
+        nodes = min(map(np.count_nonzero, voters))
+        return cls(shares, by_node, _LEAST_WEIGHT + (_MOST_WEIGHT - _LEAST_WEIGHT) * nodes / (nodes + _HALFWAY_NODES))
 
     @classmethod
     def assumed(cls, share: float, shape: tuple[int, int]) -> "Overlap":
-        return cls([share, share], [np.full(size, share) for size in shape])
+        return cls([share, share], [np.full(size, share) for size in shape], _ASSUMED_WEIGHT)
 
     def prior(self, pairs: Pairs) -> Doubles:
         """With m matches among n1 and n2 nodes, a pair's odds against both staying alone are m / (n1 - m) (n2 - m).
@@ -57,7 +62,7 @@ class Overlap:
         left, right = (np.clip(shares, _LEAST, _MOST) for shares in self.by_node)
         larger = np.maximum(left[pairs.left], right[pairs.right])
         prior: Doubles = np.log(larger) - np.log1p(-left)[pairs.left] - np.log1p(-right)[pairs.right]
-        return _PRIOR_WEIGHT * prior
+        return self.weight * prior
 
     def unmatched(self, pairs: Ints) -> Doubles:
         """(pairs, 2) for each end, the odds that a node like it has no partner."""

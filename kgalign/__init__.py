@@ -1,9 +1,9 @@
 """Entity alignment for knowledge graphs: `align` gives an `Alignment`; `dedupe` and `align_all` a `Clustering`."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from kgalign.errors import InputError
+from kgalign.lazy import lazy_names
 from kgalign.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,19 +27,13 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Alignment": "alignment",
-    "Clustering": "clusters.result",
-    "Graph": "graph",
-    "Link": "alignment",
-    "Member": "alignment",
-    "align": "pipeline",
-    "align_all": "clusters.pipeline",
-    "dedupe": "clusters.pipeline",
+    "Alignment": ".alignment",
+    "Clustering": ".clusters.result",
+    "Graph": ".graph",
+    "Link": ".alignment",
+    "Member": ".alignment",
+    "align": ".pipeline",
+    "align_all": ".clusters.pipeline",
+    "dedupe": ".clusters.pipeline",
 }
-
-
-def __getattr__(name: str) -> object:
-    """Import on first use, so that nobody waits for torch who does not need it."""
-    if name not in _MODULES:
-        raise AttributeError(f"module 'kgalign' has no attribute {name!r}")
-    return getattr(import_module(f"kgalign.{_MODULES[name]}"), name)
+__getattr__ = lazy_names(__name__, _MODULES)

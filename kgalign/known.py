@@ -9,6 +9,7 @@ import numpy as np
 
 from kgalign.alignment import Alignment
 from kgalign.errors import InputError
+from kgalign.figures import counted
 from kgalign.graph import FROM_IRI, Graph, Ints, Mask
 from kgalign.numerics.rows import among, distinct_rows
 
@@ -43,9 +44,11 @@ class Known:
         """
         notes, dropped = list(self.notes), doubted[among(doubted, self.stated)]
         if len(dropped):
-            notes.append(f"{len(dropped):,} identity links that stand in the graphs are doubted, and not written.")
+            links = counted(len(dropped), "identity link in the graphs is", "identity links in the graphs are")
+            notes.append(f"{links} doubted, and not written.")
         if reused := among(self.anchors, doubted).sum():
-            notes.append(f"{reused:,} IRIs name different things in the two graphs, and are matched like any others.")
+            iris = counted(reused, "IRI names", "IRIs name")
+            notes.append(f"{iris} different things in the two graphs, which are matched like any others.")
         of_user = among(doubted, self.seeds).sum() - len(dropped)
         if of_user >= max(_UNSOUND_SHARE * len(self.seeds), _UNSOUND_COUNT):
             notes.append(f"So many seeds are doubted ({of_user:,}) that they are set aside, and matched anew.")
@@ -89,7 +92,7 @@ def resolve(left: Graph, right: Graph, seeds: Iterable[IriPair] | None, forbidde
             named = _examples([(left.nodes[node], right.nodes[other]) for node, other in sorted(clashing)])
             notes.append(f"{len(clashing):,} {what} give an entity several partners and are not used ({named}).")
     if from_graphs := kept & stated - given - shared:
-        notes.append(f"{len(from_graphs):,} seeds come from identity links in the graphs.")
+        notes.append(seeds_from(len(from_graphs), "identity links in the graphs"))
     return Known(
         _table(kept - shared), _table(from_graphs), _table(kept & shared), _table(mentions), _table(ruled_out), notes
     )
@@ -142,6 +145,11 @@ def given_to(alignment: Alignment) -> tuple[Ints, Ints]:
     return seeds[~among(seeds, stated.stated)], forbidden[~among(forbidden, stated.forbidden)]
 
 
+def seeds_from(count: int, origin: str) -> str:
+    """The note on seeds that the user did not give to this run."""
+    return f"{counted(count, 'seed comes', 'seeds come')} from {origin}."
+
+
 def with_earlier(known: Known, previous: Alignment, graphs: tuple[Graph, Graph]) -> Known:
     """With the seeds and forbidden pairs that an earlier run was given, where nothing given now says otherwise."""
     tables = (renumbered(pairs, previous.graphs, graphs) for pairs in given_to(previous))
@@ -149,7 +157,7 @@ def with_earlier(known: Known, previous: Alignment, graphs: tuple[Graph, Graph])
     forbidden = distinct_rows(np.concatenate([known.forbidden, forbidden[~among(forbidden, known.seeds)]]))
     taken = np.concatenate([known.seeds, known.anchors])
     seeds = seeds[~among(seeds, forbidden) & ~np.isin(seeds[:, 0], taken[:, 0]) & ~np.isin(seeds[:, 1], taken[:, 1])]
-    notes = [*known.notes, f"{len(seeds):,} seeds come from the previous run."] if len(seeds) else known.notes
+    notes = [*known.notes, seeds_from(len(seeds), "the previous run")] if len(seeds) else known.notes
     return replace(known, seeds=distinct_rows(np.concatenate([known.seeds, seeds])), forbidden=forbidden, notes=notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kgalign.alignment import Alignment, no_pairs
 from kgalign.errors import InputError
 from kgalign.graph import Graph, Ints
-from kgalign.known import IriPair, Known, locate, renumbered
+from kgalign.known import IriPair, Known, locate, renumbered, seeds_from
 from kgalign.numerics.rows import among, distinct_rows
 
 
@@ -34,7 +34,7 @@ def known_within(
     stated = _located(graph, graph.same_as)
     stated = stated[graph.linkable[stated].all(1) & ~among(stated, given) & ~among(stated, ruled_out)]
     if len(stated):
-        notes.append(f"{len(stated):,} seeds come from identity links in the graph.")
+        notes.append(seeds_from(len(stated), "identity links in the graph"))
     return Known(_ordered(given[~among(given, ruled_out)], stated), stated, no_pairs(), no_pairs(), ruled_out, notes)
 
 

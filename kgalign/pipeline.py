@@ -1,5 +1,6 @@
 """The whole method: features, seeds, then MEAformer and the decoder in turn."""
 
+import logging
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,6 +22,8 @@ from kgalign.resolve.collective import match_collectively
 from kgalign.resolve.near_duplicates import with_near_duplicates
 from kgalign.resolve.published import match_as_published
 from kgalign.settings import Settings
+
+_log = logging.getLogger(__name__)
 
 
 def align(
@@ -112,6 +115,9 @@ def _run(
         features = preparing + modalities.seconds  # a deferred model encodes during the matching
         matching = time.perf_counter() - start - features - learner.seconds
 
+    notes = [*known.notes, *modalities.notes, *learner.notes]
+    for note in notes:
+        _log.info(note)
     model = learner.model if learner.taught else None
     return Alignment(
         left=graphs[0],
@@ -130,7 +136,7 @@ def _run(
         correspondences=outcome.correspondences,
         fitted=outcome.fitted,
         basis=outcome.basis,
-        notes=[*known.notes, *modalities.notes, *learner.notes],
+        notes=notes,
         seconds={"features": features, "training": learner.seconds, "matching": matching},
     )
 

@@ -9,6 +9,7 @@ from kgalign.checkpoints import Checkpoints
 from kgalign.compare.text import is_null
 from kgalign.features.duplicates import find_duplicates, merge_duplicates
 from kgalign.features.modalities import gather
+from kgalign.figures import counted
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.known import Known, described
 from kgalign.meaformer.learner import Learner
@@ -72,7 +73,7 @@ def _without_disagreeing_seeds(known: Known, constraint: Constraint, shape: tupl
     seeds = Pairs.union([known.seeds], shape)
     if not (differ := constraint.disagree(seeds)).any():
         return known
-    note = f"{differ.sum():,} seeds differ where links must agree, and are not used."
+    note = f"{counted(differ.sum(), 'seed is', 'seeds are')} not used, for differing where links must agree."
     return replace(known, seeds=seeds[~differ].table, notes=[*known.notes, note])
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from kgalign_adapters.lazy import lazy_names
+from kgalign.lazy import lazy_names
 
 if TYPE_CHECKING:
     from kgalign_adapters.cluster import ray_cluster

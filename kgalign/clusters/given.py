@@ -10,7 +10,7 @@ from kgalign.clusters.numbering import Numbering
 from kgalign.clusters.result import Result
 from kgalign.errors import InputError
 from kgalign.graph import Ints
-from kgalign.known import IriPair
+from kgalign.known import IriPair, seeds_from
 from kgalign.numerics.rows import among, distinct_rows
 
 
@@ -39,6 +39,6 @@ def given(
     same, (same_before, apart_before) = numbering.pairs(listed), map(numbering.pairs, given_before(previous))
     apart = distinct_rows(np.concatenate([numbering.pairs(forbidden), apart_before[~among(apart_before, same)]]))
     if carried := int((~among(same_before, same) & ~among(same_before, apart)).sum()):
-        notes.append(f"{carried:,} seeds come from the previous run.")
+        notes.append(seeds_from(carried, "the previous run"))
     same = distinct_rows(np.concatenate([same, same_before]))
     return Given(same[~among(same, apart)], apart, notes)

@@ -87,8 +87,8 @@ class Clustering:
     def clusters(self, threshold: float | None = None) -> list[list[Member]]:
         """The clusters of two or more entities. Members are sorted by graph and IRI, and clusters by their first.
 
-        for members in clustering.clusters(threshold=0.9):
-            print([member.iri for member in members])
+        >>> for members in dedupe(load("markets.csv")).clusters(threshold=0.9):
+        ...     print([member.iri for member in members])
         """
         partition = self._at(threshold)
         nodes, firsts = self.members(partition).T

@@ -88,7 +88,9 @@ def gather(
         if modality in settings.without:
             return False
         if lacking := [graph.source for graph in graphs if not size(graph)]:
-            found.notes.append(f"The {modality} modality is dropped: no {what} in {' or '.join(lacking)}.")
+            found.notes.append(
+                f"The {modality} modality is dropped: no {what} in {' or '.join(dict.fromkeys(lacking))}."
+            )
         return not lacking
 
     def encode_names(wanted: Sequence[Mask] | None) -> None:

@@ -1,5 +1,6 @@
 """Collective matching: rounds until the links settle, then MEAformer, then rounds with MEAformer."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -37,6 +38,8 @@ _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
 _AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
 """Links between unrelated graphs share next to no edges, and right ones most."""
+
+_log = logging.getLogger(__name__)
 
 Observer = Callable[[State, Scored], None]
 """Sees each round: the state that it was scored in, and what it found."""
@@ -112,6 +115,7 @@ def _advance(
         after, scored = rounds.step(state, learn=learn)
         observe(state, scored)
         state = after
+        _log.debug("A round scored %d candidates, and %d are sure.", len(scored.scores), len(state.latest.above(SURE)))
     assert scored
     return state, scored
 
@@ -176,7 +180,8 @@ def _basis(state: State) -> str:
         return f"Confidence is fitted to {held_out:,} held-out seeds, {capped_at}, and to the run's own links."
     basis = "Confidence comes from the pretrained scorer"
     if state.scorer.correction:
-        basis += f", adapted to {round(state.scorer.support):,} seeds and likely pairs of this run"
+        examples = "seeds and likely pairs" if len(state.given.links) else "likely pairs"
+        basis += f", adapted to {round(state.scorer.support):,} {examples} of this run"
     basis += f"; it takes {ENOUGH_SEEDS} seeds, or an audit, to check it."
     if state.tentative:
         basis += f" Pictures do not show how far the graphs overlap, so {state.overlap.shares[0]:.0%} is assumed."

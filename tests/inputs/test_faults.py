@@ -79,7 +79,7 @@ def test_invalid_iris_are_loaded_and_the_user_is_told(tmp_path):
     odd = ["a#b#c", "a|b", "a b", "\\uD83D\\uDE00"]
     graph = load(write(tmp_path / "g.nt", "".join(f'<{EX}{name}> <{EX}p> "x"@hunengfreeng .\n' for name in odd)))
     assert entities(graph) == {"a#b#c", "a|b", "a b", "😀"}
-    assert "3 entities have invalid IRIs" in graph.notes[0]
+    assert "3 entities have an invalid IRI" in graph.notes[0]
     written = "".join(f"{iri_term(iri)} <a:p> <a:o> .\n" for iri in graph.nodes)
     assert len(set(ox.parse(written, ox.RdfFormat.N_TRIPLES))) == 4
 

@@ -97,7 +97,7 @@ def test_a_pair_that_differs_where_it_must_agree_is_never_linked():
     for given in (None, seeds):
         alignment = align(left, right, seeds=given, settings=replace(PLAIN, must_agree=("code=ref",), threshold=0.2))
         assert keys(found(alignment)) == {(key, key) for key in DIRECTORS if key != "ozu"}
-    assert "1 seeds differ where links must agree, and are not used." in alignment.notes
+    assert "1 seed is not used, for differing where links must agree." in alignment.notes
 
 
 @pytest.mark.parametrize(("rule", "message"), [("isbn", "No graph has the predicate 'isbn'"), ("code", "Nothing in b")])

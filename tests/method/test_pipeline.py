@@ -196,3 +196,11 @@ def test_a_job_that_cannot_fit_is_refused_with_the_estimate(pair):
     edges = np.broadcast_to(np.int64(0), (10**11, 3))
     with pytest.raises(InputError, match="Use a larger machine"):
         align(replace(pair[0], edges=edges), pair[1], settings=quick(), progress=None)
+
+
+def test_logs_its_rounds_and_notes_and_prints_nothing(pair, caplog, capsys):
+    with caplog.at_level("DEBUG", "kgalign"):
+        alignment = align(*pair, settings=quick())
+    assert alignment.notes == [record.message for record in caplog.records if record.levelname == "INFO"] != []
+    assert caplog.messages[0].startswith("A round scored")
+    assert capsys.readouterr() == ("", "")

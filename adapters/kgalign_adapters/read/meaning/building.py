@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kgalign.errors import InputError
+from kgalign.figures import counted
 from kgalign.graph import FROM_IRI, Graph, Ints, Literal, Mask
 from kgalign.numerics.rows import distinct_rows, first_rows
 from kgalign_adapters.iris import GUESSED_BASE, SCHEME, is_valid
@@ -196,12 +197,12 @@ def _remarks(statements: Statements, roles: Roles, linkable: Mask, surplus: int)
     iris = [statements.iris[term] for term in np.flatnonzero(linkable).tolist()]
     if relative := list(filter(GUESSED_BASE.match, iris)):
         remarks.append(
-            f"{len(relative):,} entities have no absolute IRI, and were given ones such as {relative[0]!r}. "
-            "--base sets their real base."
+            f"{counted(len(relative), 'entity has', 'entities have')} no absolute IRI, and got one like "
+            f"{relative[0]!r}. --base sets the real base."
         )
     if invalid := [iri for iri in iris if not is_valid(iri)]:
         remarks.append(
-            f"{len(invalid):,} entities have invalid IRIs, such as {invalid[0]!r}. "
+            f"{counted(len(invalid), 'entity has', 'entities have')} an invalid IRI, such as {invalid[0]!r}. "
             "Links to them are written with the offending characters percent-encoded."
         )
     if surplus:

@@ -121,7 +121,10 @@ def score_clusters(
 def evaluate_clusters(clustering: Clustering, gold: Iterable[IriPair], *, complete: bool = False) -> ClusterScores:
     """Score the clusters. The gold needs only enough links to chain each true cluster together.
 
-    print(evaluate_clusters(dedupe(graph), read_links("gold.tsv")).b_cubed.f1)
+    >>> graphs = [load("kg1.ttl"), load("kg2.ttl"), load("markets.csv")]
+    >>> clustering = align_all(graphs, settings=Settings(without=("image",)))
+    >>> evaluate_clusters(clustering, read_links("gold.tsv")).pairwise.recall > 0.9
+    True
     """
     numbering, links = clustering.numbering, (link[:2] for link in clustering)
     seeds, entities = numbering.named(clustering.rules.together), compress(numbering.iris, numbering.linkable)

@@ -88,9 +88,8 @@ def gather(
         if modality in settings.without:
             return False
         if lacking := [graph.source for graph in graphs if not size(graph)]:
-            found.notes.append(
-                f"The {modality} modality is dropped: no {what} in {' or '.join(dict.fromkeys(lacking))}."
-            )
+            sources = " or ".join(dict.fromkeys(lacking))
+            found.notes.append(f"The {modality} modality is dropped: no {what} in {sources}.")
         return not lacking
 
     def encode_names(wanted: Sequence[Mask] | None) -> None:

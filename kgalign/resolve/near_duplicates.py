@@ -17,6 +17,8 @@ _RIVAL = 0.03
 """A pair that is this likely takes something from the others of its row and column."""
 _ALIKE = 0.4
 """Rivals that share less with the entity that they contest are there for lack of evidence, not as duplicates."""
+_VERY_ALIKE = 0.9
+"""A record that is this like a contested entity may belong to the rivals' group, though it has lost to them."""
 _BYSTANDERS = 300
 """So many other entities are compared too, which show what is rare in the graph."""
 _HOPS = 2
@@ -51,9 +53,10 @@ def _suspects(problem: Problem, outcome: Outcome, side: int) -> Mask:
     if problem.settings.many:
         return entities
     likeness = np.maximum(outcome.features.get("value overlap", 0), outcome.features.get("spelling", 0))
-    rivals = pairs[(outcome.confidence > _RIVAL) & (likeness > _ALIKE)]
+    competing = (outcome.confidence > _RIVAL) & (likeness > _ALIKE)
+    rivals, lookalikes = pairs[competing], pairs[competing | (likeness > _VERY_ALIKE)]
     contested = np.bincount(rivals.sides[1 - side], minlength=pairs.shape[1 - side]) > 1
-    return entities & np.isin(np.arange(len(graph)), rivals.sides[side][contested[rivals.sides[1 - side]]])
+    return entities & np.isin(np.arange(len(graph)), lookalikes.sides[side][contested[lookalikes.sides[1 - side]]])
 
 
 def _groups(problem: Problem, side: int, suspects: Mask, find: FindDuplicates) -> Clusters:

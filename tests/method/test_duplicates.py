@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kgalign import InputError, Settings, align
+from kgalign import InputError, Settings, align, dedupe
 from kgalign.pipeline import align_within
 
 from .worlds import found, invent, iri, quick, tell, turtle
@@ -74,10 +74,8 @@ def test_duplicates_are_found_at_any_share_without_names(share):
     repeated = chance.sample(range(120), round(120 * share))
     copies = [(entity + 1000, *rest) for entity, *rest in world if entity in repeated and chance.random() < 0.85]
     wanted = {tuple(sorted((iri("a", entity), iri("a", entity + 1000)))) for entity in repeated}
-    alignment = align_within(tell(world + copies, "a", keep=1), settings=quick())
-    pairs = likely(alignment) | {
-        tuple(sorted(alignment.left.nodes[node] for node in pair)) for pair in alignment.duplicates[0]
-    }
+    clusters = dedupe(tell(world + copies, "a", keep=1), settings=quick()).clusters()
+    pairs = {tuple(member.iri for member in members) for members in clusters}
     assert pairs <= wanted
     assert len(pairs) >= 0.8 * len(wanted)
 

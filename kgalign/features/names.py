@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import compress
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
 from kgalign.features.cache import Halves, VectorCache, digest
 from kgalign.features.estimates import TokenTable, estimated, with_examples
@@ -105,14 +105,19 @@ def _downloads() -> str | None:
 
 
 def _batches(texts: list[str], encoder: "SentenceTransformer") -> list[list[str]]:
-    """Texts of one token count go together, and so have no padding to pay for."""
+    """Each has texts of one token count. Padding would cost time, and make a vector depend on the rest of its batch."""
     size = batch_size(encoder.device, _BATCH, _BYTES_PER_NAME)
-    starts = range(0, len(texts), size)
-    masks = [encoder.preprocess(texts[start : start + size]).get("attention_mask") for start in starts]
-    if masks[0] is not None:  # static embeddings are never padded
-        tokens = torch.cat([mask.sum(1) for mask in masks if mask is not None])
-        texts = [texts[index] for index in tokens.argsort(stable=True).tolist()]
-    return [texts[start : start + size] for start in starts]
+    by_length: dict[int, list[str]] = defaultdict(list)
+    for some in _chunks(texts, size):
+        mask = encoder.preprocess(some).get("attention_mask")
+        lengths = [0] * len(some) if mask is None else mask.sum(1).tolist()  # static embeddings are never padded
+        for text, length in zip(some, lengths, strict=True):
+            by_length[length].append(text)
+    return [batch for length in sorted(by_length) for batch in _chunks(by_length[length], size)]
+
+
+def _chunks(texts: list[str], size: int) -> list[list[str]]:
+    return [texts[start : start + size] for start in range(0, len(texts), size)]
 
 
 def _encode(model: Pretrained, texts: Sequence[str]) -> Floats:

@@ -13,6 +13,7 @@ from kgalign.features.cache import VectorCache
 from kgalign.features.images import picture_vectors, square
 from kgalign.features.integers import has_integer_products, use_integers
 from kgalign.features.names import encode_texts
+from kgalign.features.pretrained import models_kept
 from kgalign.progress import silent
 from kgalign_adapters import load, read_links
 
@@ -52,6 +53,17 @@ def test_an_interrupted_encoding_repeats_nothing(name_model):
     again = encode_texts(texts, settings, None, recording)  # not even the model is loaded
     assert sorted(text for batch in encoded for text in batch) == sorted(texts)
     assert all(np.array_equal(resumed[text], again[text]) for text in texts)
+
+
+@pytest.mark.skipif(not has_integer_products(torch.device("cpu")), reason="no integer kernels")
+def test_a_names_vector_does_not_depend_on_what_is_encoded_with_it(monkeypatch, tmp_path):
+    short = [f"atlas {'of the rivers ' * (number % 4)}volume {number}" for number in range(40)]
+    vectors = []
+    with models_kept():
+        for some in ([*short, "a much longer name " * 10], short[::2]):
+            monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path / str(len(some))))
+            vectors.append(encode_texts(some, Settings(device="cpu"), silent))
+    assert all(np.array_equal(vectors[0][text], vector) for text, vector in vectors[1].items())
 
 
 @pytest.mark.skipif(not has_integer_products(torch.device("cpu")), reason="no integer kernels")

@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 import torch
 
@@ -174,12 +175,14 @@ def test_seeds_from_a_modality_that_is_missing_are_refused(pair):
         align(*pair, settings=quick(without=["name"], seed_from="image"))
 
 
-def test_the_ways_of_large_jobs_find_the_same_links(pair, unseeded, monkeypatch):
+def test_the_ways_of_large_jobs_find_the_same_links(pair, unseeded, monkeypatch, tmp_path):
+    monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path))
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
     monkeypatch.setattr(storage, "MAPPED_BYTES", 1)
     monkeypatch.setattr(inputs, "_BLOCK", 100)
     large = align(*pair, settings=quick(device="cpu"))
-    assert isinstance(storage.zeros(2, 2).base, np.memmap)
+    if psutil.LINUX:  # the result's embeddings lie in a file
+        assert any(mapped.path.startswith(str(tmp_path)) for mapped in psutil.Process().memory_maps())
     assert len(found(large) ^ found(unseeded)) <= 1
 
 

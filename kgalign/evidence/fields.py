@@ -6,9 +6,10 @@ difference counts against a pair as far as such pairs otherwise agree.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,12 @@ class FieldPair:
         _, numbers, uses = np.unique(np.r_[left.rows[:, 1], right.rows[:, 1]], return_inverse=True, return_counts=True)
         self.frequency = ((uses - 1) / len(numbers))[numbers[: len(left.rows)]]
 
+    @property
+    def fact(self) -> Path:
+        """The fields of one part, such as a catalogue number's series and figure, state one fact and differ together."""
+        left, right = (field.path for field in self.fields)
+        return (*left[:-1], *right[:-1]) if len(left) > 1 and len(right) > 1 else (*left, *right)
+
     def levels(self, left: Ints, right: Ints) -> tuple[Ints, Ints]:
         """For pairs of nodes: the level of their closest values, and the left row of an equal one. -1 for none."""
         pair, *rows = crossed([field.starts for field in self.fields], (left, right))
@@ -125,6 +132,7 @@ class FieldEvidence:
             return {}
         own = pairs.sample(self.sample.matrix)
         compared, support, against, worst, of_identifiers = np.zeros((5, len(pairs)), np.float32)
+        by_fact: dict[Path, Floats] = defaultdict(lambda: np.zeros(len(pairs), np.float32))
         for weights in self.weights:
             found = weights.fields.compare(pairs)
             rows = np.flatnonzero(found["level"] >= 0)
@@ -133,6 +141,7 @@ class FieldEvidence:
             support[rows] += np.maximum(weight, 0)
             against[rows] += np.maximum(-weight, 0)
             worst[rows] = np.maximum(worst[rows], -weight)
+            by_fact[weights.fields.fact][rows] += np.maximum(-weight, 0)
             if weights.fields.kind is IDENTIFIER:
                 of_identifiers[rows] += np.maximum(-weight, 0) * (found["level"][rows] == len(IDENTIFIER.levels) - 1)
         return {
@@ -142,7 +151,7 @@ class FieldEvidence:
             "fields for": np.log1p(support / 4),
             "fields against": np.minimum(against, 12) / 3,
             "worst field": worst / 4,
-            "other fields against": np.minimum(against - worst, 8) / 3,
+            "other fields against": np.minimum(against - reduce(np.maximum, by_fact.values()), 8) / 3,
         }
 
 

@@ -8,6 +8,7 @@ import torch
 
 from kgalign import InputError, Settings
 from kgalign.evidence.belief import Belief
+from kgalign.evidence.fields import Fields
 from kgalign.evidence.gathering import gather_sources
 from kgalign.evidence.kinds import kinds_of
 from kgalign.features.modalities import Modalities
@@ -122,6 +123,22 @@ def test_codes_and_makers_are_found_wherever_they_stand(described):
 def test_a_field_that_otherwise_agrees_counts_against_a_pair(described):
     """Three believed pairs agree on the day, and two pairs are imagined: m / u of "different" is 2 / 5 * 0.2."""
     assert described["worst field"][2, 0] == pytest.approx(-log(2 / 5 * 0.2) / 4, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("facts", "further"), [(":listed [ :series {0} ; :figure {1} ]", False), (":series {0} ; :figure {1}", True)]
+)
+def test_the_fields_of_one_part_are_one_contradiction(facts, further):
+    catalogue = [('"Köchel"', 550), ('"Deutsch"', 944), ('"Hoboken"', 104), ('"Ryom"', 269)]
+    text = "".join(f":n{number} {facts.format(*entry)} ." for number, entry in enumerate(catalogue))
+    graphs = turtle(text, "a"), turtle(text, "b")
+    shape, kinds = (len(graphs[0]), len(graphs[1])), (kinds_of(graphs[0]), kinds_of(graphs[1]))
+    sources = gather_sources(graphs, kinds, Modalities(shape), Settings(), torch.device("cpu"), on_threads)
+    (fields,) = {source for source in (*sources.direct, *sources.collective) if isinstance(source, Fields)}
+    belief = Belief.of(np.c_[np.arange(4), np.arange(4)], 1, shape)
+    features = fields.fit(belief).describe(Pairs.union([np.array([[0, 1]])], shape))
+    assert features["fields against"][0] * 3 > features["worst field"][0] * 4 > 0
+    assert (features["other fields against"][0] > 1e-6) == further
 
 
 def test_a_node_has_no_say_in_its_own_prior():

@@ -181,8 +181,9 @@ class Rounds:
         left, right = (mass < SURE for mass in state.latest.masses)
         if examples is not None:
             left[examples[:, 0]] = right[examples[:, 1]] = True
-        free = None if self.constraint.within else (left, right)
-        proposed = (lists.table(free) for each in evidence if (lists := each.propose()))
+        if self.constraint.within:  # a long list is for a large cluster, whose members have found partners already
+            left = right = state.latest.masses[0] > _FLOOR
+        proposed = (lists.table((left, right)) for each in evidence if (lists := each.propose()))
         tables: Iterable[Ints] = chain([state.given.fixed, state.latest.above(0), state.belief.above(0)], proposed)
         if self.constraint.within:
             likely = state.belief.matched  # two partners of one node must be compared with each other

@@ -34,11 +34,17 @@ class Phrase:
             yield from rounded(number)
 
     def prepare(self, values: Sequence[str]) -> Prepared:
-        return strings([value[:_COMPARED_LETTERS] for value in values])
+        return strings([_ungrouped(value[:_COMPARED_LETTERS]) for value in values])
 
     def grade(self, left: Prepared, right: Prepared) -> Ints:
         spelling, shared = edit_similarity(left, right), containment(left, right)
         return first_met(spelling == 1, spelling >= 0.75, shared >= 0.95, shared >= 0.7, shared >= 0.5)
+
+
+def _ungrouped(value: str) -> str:
+    """The groups of a telephone number are not words: two numbers are no more alike for sharing one."""
+    digits = value.replace(" ", "")
+    return digits if digits.isdigit() else value
 
 
 PHRASE = Phrase()

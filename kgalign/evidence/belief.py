@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array, triu
 
 from kgalign.graph import Floats, Ints
 from kgalign.numerics.kernels import Layers, sampled_product
@@ -56,6 +56,11 @@ class Belief:
         """Which nodes count as the same at the far end of an edge."""
         return self
 
+    @property
+    def each_once(self) -> coo_array:
+        """The pairs, for counts from which a pair must be able to take itself out."""
+        return self.matrix.tocoo()
+
     @cached_property
     def maturity(self) -> float:
         """How far what is learned from all links together counts. From a handful, whatever is left over looks alike."""
@@ -89,7 +94,11 @@ class Belief:
 
 
 class BeliefWithin(Belief):
-    """The duplicates within one graph."""
+    """The duplicates within one graph. Its matrix has each pair both ways round."""
+
+    @property
+    def each_once(self) -> coo_array:
+        return triu(self.matrix)
 
     @cached_property
     def targets(self) -> Belief:

@@ -173,7 +173,7 @@ class Fields:
         ][:_MOST_CORRESPONDENCES]
 
     def fit(self, belief: Belief) -> FieldEvidence:
-        entries = belief.matrix.tocoo()
+        entries = belief.each_once
         step = entries.nnz // _LIKELY_PAIRS + 1
         likely, probability = np.stack(entries.coords, 1).astype(np.int64)[::step], entries.data[::step]
         tried = {}

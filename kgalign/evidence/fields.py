@@ -32,7 +32,7 @@ _LIKELY_PAIRS, _RANDOM_PAIRS = 1000, 2000
 """Samples of these sizes give m and u to within a few per cent."""
 _MOST_CORRESPONDENCES = 16
 """Each pair of fields is compared for every candidate, and the weakest add little."""
-_LEAST_SHARING, _LEAST_SHARE = 3, 0.25
+_LEAST_SHARING, _LEAST_SHARE = 2, 0.25
 """Fields are tried as a pair if this many likely pairs, and this share of those that have both, share a key in them."""
 _LEAST_GAIN = 0.1
 """The mean weight that a true pair must get from two fields, for them to correspond."""

@@ -68,6 +68,22 @@ def test_a_graph_against_itself_finds_its_repeats_and_nothing_else():
     assert {end for pair in pairs for end in pair} == {"varda", *REPEATS}
 
 
+def test_customers_with_like_names_and_other_details_stay_apart():
+    customers = [
+        ("John Smith", "jsmith@acme.example", "Leeds", "0113 496 0001"),
+        ("Jon Smith", "jsmith@acme.example", "Leeds", "0113 496 0001"),
+        ("John Smith", "john.smith@bolt.example", "Bristol", "0117 496 0222"),
+        ("Li Wei", "liwei@x.example", "York", "01904 496 003"),
+        ("Anna Berg", "anna@berg.example", "Oslo", "22 55 01 01"),
+        ("Anne Berg", "anne.b@fjord.example", "Bergen", "55 55 02 02"),
+        ("Tom Jones", "tj@wales.example", "Cardiff", "029 2018 0004"),
+        ("TOM JONES", "tj@wales.example", "Cardiff", "02920180004"),
+    ]
+    record = ':{} s:name "{}" ; :email "{}" ; :city "{}" ; :phone "{}" .'
+    graph = turtle("".join(record.format(number, *row) for number, row in enumerate(customers)), "a")
+    assert keys(likely(align_within(graph, settings=PLAIN))) == {("0", "1"), ("6", "7")}
+
+
 @pytest.mark.parametrize("share", [0, 0.1, 0.6])
 def test_duplicates_are_found_at_any_share_without_names(share):
     chance, world = random.Random(share), invent(1, 120)

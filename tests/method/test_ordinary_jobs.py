@@ -153,3 +153,32 @@ def test_confidence_is_honest_at_any_size_and_overlap():
         claimed, right, wanted = claimed + [link.confidence for link in links], right + hits, wanted + both
     assert np.mean(claimed) == pytest.approx(np.mean(right), abs=0.025)
     assert sum(right) > 0.75 * wanted
+
+
+def test_a_short_list_learns_from_two_rows_which_columns_tell_namesakes_apart():
+    listed = {
+        "danube": ("Danube", 2850, "Black Sea"),
+        "rhine": ("Rhine", 1233, "North Sea"),
+        "avon": ("Avon", 137, "Severn"),
+        "vistula": ("Vistula", 1047, "Baltic Sea"),
+        "loire": ("Loire", 1006, "Bay of Biscay"),
+        "russian-don": ("Don", 1870, "Sea of Azov"),
+        "ebro": ("Ebro", 930, "Mediterranean Sea"),
+    }
+    gazetteer = {
+        "danube": ("Danube", 2857, "Black Sea"),
+        "rhine": ("Rhine", 1230, "North Sea"),
+        "avon": ("River Avon", 137, "River Severn"),
+        "vistula": ("Vistula", 1047, "Baltic Sea"),
+        "loir": ("Loir", 317, "Sarthe"),
+        "scottish-don": ("Don", 131, "North Sea"),
+        "hampshire-avon": ("River Avon", 96, "English Channel"),
+        "elbe": ("Elbe", 1094, "North Sea"),
+    }
+    sides = (
+        (listed, ':{} s:name "{}" ; :length {} ; :mouth "{}" .', "a"),
+        (gazetteer, ':{} s:name "{}" ; :km {} ; :flowsInto "{}" .', "b"),
+    )
+    graphs = [turtle("".join(form.format(key, *row) for key, row in rows.items()), side) for rows, form, side in sides]
+    links = found(align(*graphs, settings=Settings(without=("image",), name_model="")))
+    assert links == {(f"http://a.example/{key}", f"http://b.example/{key}") for key in listed.keys() & gazetteer.keys()}

@@ -23,6 +23,7 @@ from kgalign.evidence.paths import Path
 from kgalign.evidence.source import Described, Remembered
 from kgalign.evidence.values import Values, local_name
 from kgalign.graph import Floats, Ints
+from kgalign.numerics.matrices import counts
 from kgalign.numerics.pairs import Doubles, Pairs, crossed
 from kgalign.numerics.rows import distinct_rows, first_per_node, join
 
@@ -98,10 +99,25 @@ class FieldPair:
 
 
 class Weights(NamedTuple):
-    """Two fields, and the belief that lies on each of their levels."""
+    """Two fields; and for each likely pair, its level there, or -1, and the belief with which that is counted."""
 
     fields: FieldPair
-    tally: Doubles
+    levels: Ints
+    counted: Floats
+
+    @property
+    def tally(self) -> Doubles:
+        """The belief that lies on each level."""
+        return np.bincount(self.levels + 1, self.counted, len(self.fields.u) + 1)[1:].astype(float)
+
+    def among(self, others: Sequence["Weights"]) -> "Weights":
+        """Without the pairs that differ in every other fact, or namesakes would excuse each other's differences."""
+        compared, alike = np.zeros((2, len(self.levels)), bool)
+        for other in others:
+            if other.fields.fact != self.fields.fact:
+                compared |= other.levels >= 0
+                alike |= (other.levels >= 0) & (other.levels < len(other.fields.u) - 1)
+        return self._replace(counted=self.counted * (alike | ~compared))
 
     def m(self, levels: Ints, own: Floats | float = 0) -> Doubles:
         """The share of each level, without a pair's `own` belief."""
@@ -119,10 +135,10 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class FieldEvidence:
-    """`sample` is the part of the belief that the weights were learned from."""
+    """`likely` are the (n, 2) pairs that the weights were learned from."""
 
     weights: Sequence[Weights]
-    sample: Belief
+    likely: Ints
 
     def propose(self) -> None:
         return None
@@ -130,13 +146,15 @@ class FieldEvidence:
     def describe(self, pairs: Pairs) -> Described:
         if not self.weights or not len(pairs):
             return {}
-        own = pairs.sample(self.sample.matrix)
+        numbered = counts(self.likely[:, 0], self.likely[:, 1], pairs.shape, np.arange(len(self.likely)) + 1)
+        number = pairs.sample(numbered).astype(np.int64)
         compared, support, against, worst, of_identifiers = np.zeros((5, len(pairs)), np.float32)
         by_fact: dict[Path, Floats] = defaultdict(lambda: np.zeros(len(pairs), np.float32))
         for weights in self.weights:
             found = weights.fields.compare(pairs)
             rows = np.flatnonzero(found["level"] >= 0)
-            weight = np.log(weights.m(found["level"][rows].astype(np.int64), own[rows]) / found["u"][rows])
+            own = np.r_[np.float32(0), weights.counted][number[rows]]
+            weight = np.log(weights.m(found["level"][rows].astype(np.int64), own) / found["u"][rows])
             compared[rows] += 1
             support[rows] += np.maximum(weight, 0)
             against[rows] += np.maximum(-weight, 0)
@@ -179,16 +197,15 @@ class Fields:
         tried = {}
         for places in dict.fromkeys([*self._sharing_keys(likely[probability > MATCHED]), *self.presumed]):
             fields = self.pair(*places)
-            levels, _ = fields.levels(*likely.T)
-            tried[places] = Weights(fields, np.bincount(levels + 1, probability, len(fields.u) + 1)[1:].astype(float))
+            tried[places] = Weights(fields, fields.levels(*likely.T)[0], probability)
 
         # A field that has a better partner would only say the same again.
         chosen: dict[tuple[int, int], Weights] = {}
         for (left, right), weights in sorted(tried.items(), key=lambda item: -item[1].gain * (1 + item[1].tally.sum())):
             if weights.gain > _LEAST_GAIN and not any(left == first or right == second for first, second in chosen):
                 chosen[left, right] = weights
-        sample = Belief.of(likely, probability, belief.matrix.shape)
-        return FieldEvidence(list(chosen.values())[:_MOST_CORRESPONDENCES], sample)
+        best = list(chosen.values())[:_MOST_CORRESPONDENCES]
+        return FieldEvidence([weights.among(best) for weights in best], likely)
 
     def _sharing_keys(self, likely: Ints) -> list[tuple[int, int]]:
         """The pairs of fields in which the likely pairs most often have a key in common."""

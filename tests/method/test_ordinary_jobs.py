@@ -155,6 +155,17 @@ def test_confidence_is_honest_at_any_size_and_overlap():
     assert sum(right) > 0.75 * wanted
 
 
+def linked_rows(left, right):
+    """The linked keys of two lists of (name, number, text), whose predicates are named differently."""
+    sides = (
+        (left, ':{} s:name "{}" ; :figure {} ; :remark "{}" .', "a"),
+        (right, ':{} s:name "{}" ; :number {} ; :text "{}" .', "b"),
+    )
+    graphs = [turtle("".join(form.format(key, *row) for key, row in rows.items()), side) for rows, form, side in sides]
+    links = found(align(*graphs, settings=replace(DEFAULTS, name_model="")))
+    return {tuple(end.rpartition("/")[2] for end in link) for link in links}
+
+
 def test_a_short_list_learns_from_two_rows_which_columns_tell_namesakes_apart():
     listed = {
         "danube": ("Danube", 2850, "Black Sea"),
@@ -175,10 +186,25 @@ def test_a_short_list_learns_from_two_rows_which_columns_tell_namesakes_apart():
         "hampshire-avon": ("River Avon", 96, "English Channel"),
         "elbe": ("Elbe", 1094, "North Sea"),
     }
-    sides = (
-        (listed, ':{} s:name "{}" ; :length {} ; :mouth "{}" .', "a"),
-        (gazetteer, ':{} s:name "{}" ; :km {} ; :flowsInto "{}" .', "b"),
-    )
-    graphs = [turtle("".join(form.format(key, *row) for key, row in rows.items()), side) for rows, form, side in sides]
-    links = found(align(*graphs, settings=Settings(without=("image",), name_model="")))
-    assert links == {(f"http://a.example/{key}", f"http://b.example/{key}") for key in listed.keys() & gazetteer.keys()}
+    assert linked_rows(listed, gazetteer) == {(key, key) for key in listed.keys() & gazetteer.keys()}
+
+
+def test_remakes_do_not_excuse_each_others_differences():
+    watched = {
+        "solaris-72": ("Solaris", 1972, "Andrei Tarkovsky"),
+        "dune-84": ("Dune", 1984, "David Lynch"),
+        "heat": ("Heat", 1995, "Michael Mann"),
+        "crash-96": ("Crash", 1996, "David Cronenberg"),
+        "alien": ("Alien", 1979, "Ridley Scott"),
+        "third-man": ("The Third Man", 1949, "Carol Reed"),
+    }
+    catalogue = {
+        "solaris-02": ("Solaris", 2002, "Soderbergh, Steven"),
+        "dune-84": ("Dune", 1984, "Lynch, David"),
+        "dune-21": ("Dune", 2021, "Villeneuve, Denis"),
+        "heat": ("Heat", 1995, "Mann, Michael"),
+        "crash-04": ("Crash", 2004, "Haggis, Paul"),
+        "aliens": ("Aliens", 1986, "Cameron, James"),
+        "third-man": ("Third Man, The", 1949, "Reed, Carol"),
+    }
+    assert linked_rows(watched, catalogue) == {(key, key) for key in watched.keys() & catalogue.keys()}

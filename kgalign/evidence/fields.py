@@ -78,7 +78,7 @@ class FieldPair:
 
     @property
     def fact(self) -> Path:
-        """The fields of one part, such as a catalogue number's series and figure, state one fact and differ together."""
+        """The fields of one part, such as a catalogue number's series and figure, differ together."""
         left, right = (field.path for field in self.fields)
         return (*left[:-1], *right[:-1]) if len(left) > 1 and len(right) > 1 else (*left, *right)
 

@@ -19,6 +19,12 @@ DIRECTORS = {
     "campion": ("Jane Campion", "1954-04-30", "Wellington"),
     "sembene": ("Ousmane Sembène", "1923-01-01", "Ziguinchor"),
     "wajda": ("Andrzej Wajda", "1926-03-06", "Suwałki"),
+    "akerman": ("Chantal Akerman", "1950-06-06", "Brussels"),
+    "kiarostami": ("Abbas Kiarostami", "1940-06-22", "Tehran"),
+    "martel": ("Lucrecia Martel", "1966-12-14", "Salta"),
+    "bergman": ("Ingmar Bergman", "1918-07-14", "Uppsala"),
+    "fellini": ("Federico Fellini", "1920-01-20", "Rimini"),
+    "chytilova": ("Věra Chytilová", "1929-02-02", "Ostrava"),
 }
 REPEATS = {
     "varda2": ("Agnes Varda", "1928-05-30", "Ixelles, Belgium"),

@@ -21,6 +21,8 @@ _MUCH_DOUBT = 0.1
 """With this many expected errors for each link, names are worth reading in any language."""
 _SPELLED_ALIKE = 0.9
 """With this trigram cosine, the meaning of two names adds nothing to their spelling."""
+_RECOGNISABLE = 0.5
+"""With this one, two names would find each other by their spelling."""
 _RECURRING, _SHARED = 0.2, 0.6
 """A graph has a vocabulary if this share of its words recur. Another shares it if its words come that near the rate."""
 _PICTURED_LINKS = 500
@@ -65,16 +67,21 @@ def _stake_in_names(undecided: Sequence[Mask], links: int, problem: Problem, sta
         for nodes, graph in zip(strangers, problem.graphs, strict=True):
             nodes[graph.attributes[:, 0]] = False
     stake = min(len(set(_best_names(*side))) for side in zip(problem.graphs, strangers, strict=True))
-    return stake * (1 - _recall_of_edges(state, scored)) if stake else 0
+    return stake * (1 - _found_twice(state, scored)) if stake else 0
 
 
-def _recall_of_edges(state: State, scored: Scored) -> float:
-    """The share of the sure links that their edges would have found, whatever their names."""
-    if "neighbours" not in scored.inputs.features:
+def _found_twice(state: State, scored: Scored) -> float:
+    """The share of the sure links that both their edges and their spelling would have found. Few pairs escape both.
+
+    Where spelling finds little, every link is one that edges found, which says nothing of how many they miss.
+    """
+    features = scored.inputs.features
+    if not {"neighbours", "spelling"} <= features.keys():
         return 0
     shipped, _ = state.scorer.scores(scored.inputs, ~np.isin([FAMILIES], ["edge", "kind"]))
-    likely, sure = shipped + state.overlap.prior(scored.inputs.pairs) > 0, scored.assignment.confidence > _DECIDED
-    return float((likely & sure).sum() / (sure.sum() + 1))
+    twice = (shipped + state.overlap.prior(scored.inputs.pairs) > 0) & (features["spelling"] > _RECOGNISABLE)
+    sure = (scored.assignment.confidence > _DECIDED) & (features["spelling known"] > 0)
+    return float((twice & sure).sum() / (sure.sum() + 1))
 
 
 def _share_vocabulary(graphs: Sequence[Graph], nodes: Sequence[Mask]) -> bool:

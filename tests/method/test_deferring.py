@@ -134,3 +134,14 @@ def test_a_kept_model_is_loaded_once_for_several_runs(name_model, monkeypatch, t
             names.encode_texts([text], Settings(name_model=name_model), silent)
     assert len(loads) == 1
     assert names._encoder.cache_info().currsize == 0
+
+
+def test_links_by_edges_alone_do_not_make_the_model_needless(encoded):
+    """The names are in two scripts, and five entities have no edges."""
+    chance, cyrillic = random.Random(1), str.maketrans("bdfgklmnprstaeiou", "жцчшщхзйвэюяыьёъф")
+    edges = ["".join(f":knows :{{0}}{other} ; " for other in chance.sample(range(95), 4)) for _ in range(95)] + [""] * 5
+    left = graph_of({n: f'{edges[n].format("a")}s:name "{WORDS[n]}"' for n in range(100)}, "a")
+    right = graph_of({n: f'{edges[n].format("b")}s:name "{WORDS[n].translate(cyrillic)}"' for n in range(100)}, "b")
+    seeds = [(f"http://a.example/a{n}", f"http://b.example/b{n}") for n in range(20)]
+    align(left, right, seeds=seeds, settings=TEXT_ONLY)
+    assert WORDS[99] in encoded

@@ -20,8 +20,8 @@ from kgalign.resolve.problem import Outcome, Problem
 from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
 from kgalign.resolve.undecided import worth_encoding
 
-_SETTLED = 0.02
-"""The rounds stop when the links have grown by less than this share."""
+_SETTLED, _SETTLED_IF_CHECKED = 0.02, 0.008
+"""The rounds stop when the links have grown by less than this share. Held-out seeds keep further rounds honest."""
 _PLATEAU = 3
 """The rounds over which that is measured after a tentative start, which grows by fits."""
 _LATE_ROUNDS = 2
@@ -98,11 +98,12 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
     if previous is not None:
         state = resumed(state, previous, rounds.problem)
     links, span = [], _PLATEAU if state.tentative else 1
+    settled = _SETTLED_IF_CHECKED if len(state.given.held_out) else _SETTLED
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
         del scored
         state, scored = _advance(rounds, state, 1, "", observe)
         links.append(state.latest.matrix.power(2).sum())
-        if len(links) > span and abs(links[-1] - links[-1 - span]) <= _SETTLED * max(links[-1], 1):
+        if len(links) > span and abs(links[-1] - links[-1 - span]) <= settled * max(links[-1], 1):
             break
     return state, scored
 

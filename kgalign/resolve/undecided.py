@@ -15,6 +15,8 @@ from kgalign.settings import Encoded
 
 _DECIDED = 0.95
 """A model would hardly move a link that is this likely."""
+_PAST_PICTURES = 0.99
+"""Pictures tell variants of one thing apart, so once their model is loaded it checks the links up to this too."""
 _AT_STAKE = {"image": 0.01, "name": 0.02}
 """A model is left alone unless it could add this share of the links that were found."""
 _MUCH_DOUBT = 0.1
@@ -45,7 +47,8 @@ def worth_encoding(kind: Encoded, problem: Problem, state: State, scored: Scored
     chosen = pairs[(undecided[0][pairs.left] | undecided[1][pairs.right]) & (scored.scores > 0)].table
     if kind == "image":
         pictured = links[holders[0][links[:, 0]] & holders[1][links[:, 1]]]
-        chosen = np.concatenate([chosen, np.random.default_rng(0).permutation(pictured)[:_PICTURED_LINKS]])
+        doubtful = pictured[~among(pictured, state.latest.above(_PAST_PICTURES))]
+        chosen = np.concatenate([chosen, doubtful, np.random.default_rng(0).permutation(pictured)[:_PICTURED_LINKS]])
     for side, nodes in enumerate(undecided):
         nodes[chosen[:, side]] = True
     return undecided

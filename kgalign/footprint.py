@@ -1,6 +1,6 @@
 """Estimates a job's peak memory, so that one that cannot fit is refused before it starts.
 
-The rates are fitted to the runs in docs/speed.md.
+See docs/speed.md.
 """
 
 from contextlib import suppress

@@ -15,7 +15,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgalign.features.cache import Halves, VectorCache, digest
-from kgalign.features.pretrained import Pretrained, downloaded_first, find_model, load_model, mean_by_node, release
+from kgalign.features.pretrained import (
+    NO_HUB_KERNELS,
+    Pretrained,
+    downloaded_first,
+    find_model,
+    load_model,
+    mean_by_node,
+    release,
+)
 from kgalign.graph import Floats, Graph, Mask, MissingImage, Vectors
 from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
@@ -172,7 +180,7 @@ def _model(model: Pretrained, size: int) -> Callable[[Tensor], Tensor]:
         return downloaded_first(partial(loader, model.name, revision=model.revision, **options))
 
     device = choose_device(model.device)
-    network, report = fetch(AutoModel.from_pretrained, dtype=torch.float32, output_loading_info=True)
+    network, report = fetch(AutoModel.from_pretrained, dtype=torch.float32, output_loading_info=True, **NO_HUB_KERNELS)
     missing = sorted(report["missing_keys"])  # these were drawn at random
     if needed := [key for key in missing if not key.startswith("pooler.")]:
         raise ValueError(f"its files lack {len(needed)} of its weights, such as {needed[0]}")

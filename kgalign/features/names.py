@@ -15,6 +15,7 @@ from kgalign.features.cache import Halves, VectorCache, digest
 from kgalign.features.estimates import TokenTable, estimated, with_examples
 from kgalign.features.integers import use_integers
 from kgalign.features.pretrained import (
+    NO_HUB_KERNELS,
     PINNED,
     Pretrained,
     downloaded_first,
@@ -143,7 +144,8 @@ def _load(model: Pretrained) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 
-    load = partial(SentenceTransformer, model.name, revision=model.revision, device=str(choose_device(model.device)))
+    device, options = str(choose_device(model.device)), NO_HUB_KERNELS.copy()
+    load = partial(SentenceTransformer, model.name, revision=model.revision, device=device, model_kwargs=options)
     # Without its list of modules, a partly downloaded model would load all the same, with another pooling.
     modules = model.revision and try_to_load_from_cache(model.name, "modules.json", _downloads(), model.revision)
     encoder = (downloaded_first(load) if isinstance(modules, str) else load()).float()

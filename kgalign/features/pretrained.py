@@ -76,6 +76,10 @@ def _precision(kind: Encoded, wanted: Device) -> Precision:
     return "int8" if kind == "name" and has_integer_products(device) else "float32"
 
 
+NO_HUB_KERNELS = {"use_kernels": False}
+"""Or transformers would fetch compiled code with a model, and a first load could differ from the later ones."""
+
+
 def downloaded_first(load: Callable[..., T]) -> T:
     """Call one of the hub's loaders. It goes online only for missing files, as an absent hub costs minutes."""
     with suppress(OSError, TypeError, ValueError):

@@ -5,8 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -27,11 +26,9 @@ from kgalign.features.pretrained import (
 from kgalign.graph import Floats, Graph, Mask, MissingImage, Vectors
 from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
-from kgalign.numerics.spreading import GpuJob, Spread, on_threads
+from kgalign.numerics.spreading import GpuJob, Spread, batched, on_threads
 from kgalign.progress import Progress
 from kgalign.settings import Settings
-
-T = TypeVar("T")
 
 IMAGES_PER_NODE = 3
 """Each further picture costs as much as the first, and adds less."""
@@ -123,7 +120,7 @@ class ImageEncoder:
                 if is_wanted and isinstance(file, bytes):
                     yield file
 
-        for encoded in self.spread(GpuJob(_encode, self.model, self.settings), _batched(self._new(chosen()), size)):
+        for encoded in self.spread(GpuJob(_encode, self.model, self.settings), batched(self._new(chosen()), size)):
             self.vectors |= self.cache.put(list(encoded), list(encoded.values()))
         unreadable = MissingImage("not a readable picture")
         return [
@@ -134,7 +131,7 @@ class ImageEncoder:
     def _new(self, files: Iterable[bytes]) -> Iterator[bytes]:
         """The files that the cache lacks, each once."""
         seen = set(self.vectors)
-        for batch in _batched(files, _LOOKED_UP):
+        for batch in batched(files, _LOOKED_UP):
             fresh = {key: file for file in batch if (key := digest(file)) not in seen}
             seen.update(fresh)
             self.vectors |= self.cache.get(list(fresh))
@@ -144,12 +141,6 @@ class ImageEncoder:
                 load_model("image", self.model.name, load, self.progress)
                 self.loaded = True
             yield from new
-
-
-def _batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 @torch.no_grad()

@@ -28,7 +28,7 @@ from kgalign.features.pretrained import (
 from kgalign.graph import Floats, Graph, Mask, Vectors
 from kgalign.numerics.devices import batch_size, choose_device
 from kgalign.numerics.rows import first_per_node
-from kgalign.numerics.spreading import GpuJob, Spread, on_threads
+from kgalign.numerics.spreading import GpuJob, Spread, batched, on_threads
 from kgalign.progress import Progress
 from kgalign.settings import Settings
 
@@ -109,16 +109,12 @@ def _batches(texts: list[str], encoder: "SentenceTransformer") -> list[list[str]
     """Each has texts of one token count. Padding would cost time, and make a vector depend on the rest of its batch."""
     size = batch_size(encoder.device, _BATCH, _BYTES_PER_NAME)
     by_length: dict[int, list[str]] = defaultdict(list)
-    for some in _chunks(texts, size):
+    for some in batched(texts, size):
         mask = encoder.preprocess(some).get("attention_mask")
         lengths = [0] * len(some) if mask is None else mask.sum(1).tolist()  # static embeddings are never padded
         for text, length in zip(some, lengths, strict=True):
             by_length[length].append(text)
-    return [batch for length in sorted(by_length) for batch in _chunks(by_length[length], size)]
-
-
-def _chunks(texts: list[str], size: int) -> list[list[str]]:
-    return [texts[start : start + size] for start in range(0, len(texts), size)]
+    return [batch for length in sorted(by_length) for batch in batched(by_length[length], size)]
 
 
 def _encode(model: Pretrained, texts: Sequence[str]) -> Floats:

@@ -24,6 +24,8 @@ from kgalign.settings import Device, Encoded
 T = TypeVar("T")
 Precision = Literal["float32", "bfloat16", "int8"]
 
+NO_HUB_KERNELS = {"use_kernels": False}
+"""Or transformers would fetch compiled code with a model, and a first load could differ from the later ones."""
 PINNED = {
     "sentence-transformers/LaBSE": "836121a0533e5664b21c7aacc5d22951f2b8b25b",
     "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
@@ -74,10 +76,6 @@ def _precision(kind: Encoded, wanted: Device) -> Precision:
     if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
         return "bfloat16"
     return "int8" if kind == "name" and has_integer_products(device) else "float32"
-
-
-NO_HUB_KERNELS = {"use_kernels": False}
-"""Or transformers would fetch compiled code with a model, and a first load could differ from the later ones."""
 
 
 def downloaded_first(load: Callable[..., T]) -> T:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from typing import Protocol, TypeVar
 
 import torch
@@ -39,6 +40,13 @@ def _start_thread(card: int | None) -> None:
     torch.set_num_threads(1)
     if card is not None:  # a new thread starts on card 0, whichever the caller chose
         torch.cuda.set_device(card)
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """The items in order, `size` at a time."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def ahead(items: Iterable[Item], count: int) -> Iterator[Item]:

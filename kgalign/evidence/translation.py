@@ -7,6 +7,7 @@ taken out of its translation, so a match is never evidence for itself.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
@@ -68,28 +69,35 @@ class TranslatedView:
 
 
 def whiten_vectors(parts: Sequence[Tensor]) -> Tensor:
-    """`whiten` for several kinds of vector, side by side."""
-    return whiten(lambda rows: torch.cat([part[rows] for part in parts], 1), len(parts[0]))
+    """Several kinds of vector, side by side, as unit vectors along their main directions. Zero rows stay."""
+
+    def joined(rows: slice) -> Tensor:
+        return torch.cat([part[rows] for part in parts], 1)
+
+    none = joined(slice(0, 0)).double()
+    total, squares = none.sum(0), none.T @ none
+    for block in map(joined, storage.blocks(len(parts[0]))):
+        total, squares = total + block.sum(0), squares + block.T @ block
+    present = torch.stack([part.any(1) for part in parts]).any(0)
+    return _whitened(lambda rows, projection: joined(rows) @ projection, present, total, squares)
 
 
 def whiten_bags(bags: csr_array, device: torch.device) -> Tensor:
-    """`whiten` for sparse counts."""
+    """The same for sparse counts."""
     common = unit_rows(commonest(bags.log1p(), _BAG_COLUMNS))
-    return whiten(lambda rows: torch.from_numpy(common[rows].toarray()).to(device), bags.shape[0])
+    exact = common.astype(np.float64)
+    moments = np.diff(common.indptr) > 0, exact.sum(0), (exact.T @ exact).toarray()
+    present, total, squares = (torch.from_numpy(each).to(device) for each in moments)
+    return _whitened(lambda rows, projection: times(common[rows], projection), present, total, squares)
 
 
-def whiten(vectors: Callable[[slice], Tensor], count: int) -> Tensor:
-    """Unit vectors along the main directions, which are brought close to equal variance. Zero rows stay."""
-    blocks, none = storage.blocks(count), vectors(slice(0, 0)).double()
-    present, total, squares = 0, none.sum(0), none.T @ none
-    for block in map(vectors, blocks):
-        present, total, squares = present + int(block.any(1).sum()), total + block.sum(0), squares + block.T @ block
-    mean = total / max(present, 1)
+def _whitened(project: Callable[[slice, Tensor], Tensor], present: Tensor, total: Tensor, squares: Tensor) -> Tensor:
+    """From the sum of the rows, and of their outer products. The directions are brought close to equal variance."""
+    mean = total / present.sum().clamp(min=1)
     variances, directions = torch.linalg.eigh(squares - total.outer(mean))
     variances, directions = variances[-WIDTH:].clamp(min=0), directions[:, -WIDTH:]
-    projection = (directions * (variances + 0.3 * variances.mean() + 1e-9).rsqrt()).float()
-    result = storage.zeros_on(none.device, count, len(variances))
-    for rows in blocks:
-        block = vectors(rows)
-        result[rows] = functional.normalize((block - mean.float()) @ projection) * block.any(1, keepdim=True)
+    projection = (directions * (variances + 0.3 * variances.mean() + 1e-9).rsqrt()).float().contiguous()
+    result, centre = storage.zeros_on(total.device, len(present), len(variances)), mean.float() @ projection
+    for rows in storage.blocks(len(present)):
+        result[rows] = functional.normalize(project(rows, projection) - centre) * present[rows, None]
     return result

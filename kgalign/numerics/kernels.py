@@ -57,11 +57,6 @@ def positions(matrix: csr_array, rows: Ints | Indices, columns: Ints | Indices) 
     return _positions(_arrays(matrix), _indices(rows), _indices(columns))
 
 
-def margins(values: Floats, groups: Ints, count: int) -> Floats:
-    """Each value less the best other value in its group, which is taken as at least 0."""
-    return leads(values, groups, two_best(values, groups, count))
-
-
 @kernel()
 def sums(values: Floats, groups: Indices, count: int) -> Floats:
     """Each group's sum. `np.bincount` would first copy both arrays at twice their size."""
@@ -83,13 +78,33 @@ def two_best(values: Floats, groups: Ints, count: int) -> Floats:
 
 
 @kernel()
-def leads(values: Floats, groups: Ints, best: Floats) -> Floats:
-    """`margins` for some members of the groups, given `two_best` of them all."""
-    result = np.empty_like(values)
-    for index in range(len(values)):
-        value, group = values[index], groups[index]
-        result[index] = value - best[group, int(value >= best[group, 0])]
-    return result
+def leads(values: Floats, ends: tuple[Ints, Ints], best: tuple[Floats, Floats], least: Floats, most: Floats) -> None:
+    """Each pair's value less the best other one of its left end, and of its right end, given each side's `two_best`.
+
+    The smaller of the two goes into `least`, and the larger into `most`.
+    """
+    for index, value in enumerate(values):
+        left, right = np.uint64(ends[0][index]), np.uint64(ends[1][index])
+        rivals = (
+            best[0][left, np.uint8(value >= best[0][left, 0])],
+            best[1][right, np.uint8(value >= best[1][right, 0])],
+        )
+        least[index], most[index] = value - max(rivals), value - min(rivals)
+
+
+@kernel()
+def best_places(values: NDArray[np.float64], groups: Ints, count: int, limit: int) -> Ints:
+    """(count, limit) the positions of each group's largest values, largest and earliest first; then -1."""
+    places = np.full((count, limit), -1)
+    for index, group in enumerate(groups):
+        rank = limit
+        while rank and (places[group, rank - 1] < 0 or values[index] > values[places[group, rank - 1]]):
+            rank -= 1
+            if rank + 1 < limit:
+                places[group, rank + 1] = places[group, rank]
+        if rank < limit:
+            places[group, rank] = index
+    return places
 
 
 def _by_rows(work: Callable[[int, int], None], matrix: csr_array) -> None:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgalign.graph import Floats, Ints, Mask
-from kgalign.numerics.kernels import Indices, positions
-from kgalign.numerics.rows import places_in_runs
+from kgalign.numerics.kernels import Indices, best_places, positions
 
 Doubles = NDArray[np.float64]
 _RIVALS, _FREE_RIVALS = 3, 8
@@ -114,8 +113,9 @@ def touching(pairs: Ints, others: Ints) -> Mask:
 
 def best_per_group(groups: Ints, values: Doubles | Floats, limit: int) -> Ints:
     """The positions of each group's `limit` largest values, by group and then largest first."""
-    order = np.lexsort([-values, groups])
-    return order[places_in_runs(groups[order]) < limit]
+    count = int(groups.max(initial=-1)) + 1
+    places = best_places(np.ascontiguousarray(values, float), np.ascontiguousarray(groups, np.int64), count, limit)
+    return places[places >= 0]
 
 
 def crossed(starts: Sequence[Ints], rows: Sequence[Ints]) -> tuple[Ints, Ints, Ints]:

@@ -50,7 +50,7 @@ def match_collectively(
 ) -> Outcome:
     rounds = Rounds(problem, problem.scorer)
     state = _with_meaformer(rounds, _with_models(rounds, previous, observe))
-    late = _LATE_ROUNDS if state.embedding else 1
+    late = _LATE_ROUNDS if state.embedding and "graph" in problem.modalities.bags else 1
     state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe)
     if not len(scored.inputs.pairs):
         return Outcome.nothing(problem.shape, "there are no seeds, and no names, values or images in common")

@@ -48,6 +48,8 @@ _TELLING_NEIGHBOURS = 3
 """A node with this many linked neighbours would have been matched by them, if it had a partner."""
 _LARGE = 20_000
 """The size beyond which the scorer has seen no graph."""
+_HOPELESS = -10.0
+"""A further fit to the same inputs would not lift a lower score enough to matter, so that pair is not scored again."""
 _UNLIKE = -12.0
 """The score below which two entities that can be compared plainly differ."""
 
@@ -137,14 +139,16 @@ class Rounds:
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
         shipped, correction = state.scorer.scores(inputs)
         if adapt and len(pairs) and (examples is None or len(examples.pairs)):
+            scores = shipped + state.scorer.trust * correction
             if examples:
-                scores = shipped + state.scorer.trust * correction
                 _, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
                 choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
             else:
                 choices = self._verdicts(state, inputs, shipped + prior, prior)
+            refit = state.scorer.width == len(inputs.columns)
+            hopeful = np.flatnonzero((scores + prior > _HOPELESS) | (not refit))
             state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
-            _, correction = state.scorer.scores(inputs)
+            _, correction[hopeful] = state.scorer.scores(inputs, wanted=hopeful)
         scores = shipped + prior + state.scorer.trust * correction
         if learn or not len(state.given.held_out):
             state = self._reviewed(state, inputs, scores)

@@ -33,6 +33,8 @@ _STEPS_PER_THINNING = 10
 """Which options are unlikely changes slowly."""
 _OPTIONS = 12
 """An example's further candidates are too unlikely to teach anything."""
+_BLOCK = 4000
+"""Pairs whose inputs fit a processor's cache."""
 _SCORE_SCALE = 0.2
 """Brings the shipped score to the scale of the other inputs."""
 
@@ -64,9 +66,10 @@ class Correction(nn.Module):
         self.outer = nn.Parameter(torch.zeros(_HIDDEN))
 
     def forward(self, inputs: Tensor, columns: Tensor, shipped: Tensor) -> Tensor:
-        shipped = shipped * _SCORE_SCALE
-        hidden = torch.addmm(self.inner_bias, inputs, self.inner[columns]).addr_(shipped, self.inner[-1]).relu_()
-        return inputs @ self.linear[columns] + shipped * self.linear[-1] + hidden @ self.outer + self.bias
+        weights = torch.cat([self.inner, self.linear[:, None]], 1)
+        products = (weights[columns].T @ inputs.T).addr_(weights[-1], shipped, alpha=_SCORE_SCALE)
+        inner, linear = products.split([_HIDDEN, 1])
+        return linear[0] + self.outer @ (inner + self.inner_bias[:, None]).relu_() + self.bias
 
     def penalty(self) -> Tensor:
         hidden = self.inner.square().sum() + self.outer.square().sum()
@@ -75,11 +78,17 @@ class Correction(nn.Module):
 
 @dataclass(frozen=True)
 class Adapted:
-    """The shipped scorer with a run's correction. `support` is how many seeds and sure pairs stand behind that."""
+    """The shipped scorer with a run's correction.
+
+    Attributes:
+        support: How many seeds and sure pairs stand behind the correction.
+        width: How many inputs it was last fitted to.
+    """
 
     shipped: Scorer
     correction: Correction | None = None
     support: float = 0
+    width: int = 0
 
     @property
     def trust(self) -> float:
@@ -90,20 +99,22 @@ class Adapted:
     def can_learn(self) -> bool:
         return self.trust >= _NEGLIGIBLE_TRUST
 
-    def scores(self, inputs: Inputs, hidden: Mask | None = None) -> tuple[Doubles, Doubles]:
-        """Each pair's shipped score, and the whole correction to it."""
+    def scores(self, inputs: Inputs, hidden: Mask | None = None, wanted: Ints | None = None) -> tuple[Doubles, Doubles]:
+        """The shipped score of each pair, or of those `wanted`, and the whole correction to it."""
         device = self.shipped.bias.device
         columns = torch.from_numpy(inputs.columns).to(device)
 
         @torch.no_grad()
         def of(rows: Ints) -> Tensor:
             block = inputs.take(rows, hidden).to(device)
-            shipped = self.shipped(block, columns)
+            shipped, voided = self.shipped.judge(block, columns)
             correction = self.correction(block, columns, shipped) if self.correction else torch.zeros_like(shipped)
             # Or a run would learn from its namesakes that contradictions do not matter.
-            return torch.stack([shipped, correction - self.shipped.voided(block, columns) * correction.relu()])
+            return torch.stack([shipped, correction - voided * correction.relu()])
 
-        shipped, correction = torch.cat(list(on_threads(of, inputs.blocks())), 1).double().cpu().numpy()
+        wanted = np.arange(len(inputs.pairs)) if wanted is None else wanted
+        blocks = np.array_split(wanted, len(wanted) // _BLOCK + 1)
+        shipped, correction = torch.cat(list(on_threads(of, blocks)), 1).double().cpu().numpy()
         return shipped, correction
 
     def fitted(self, choices: ChoiceSets, columns: Ints) -> "Adapted":
@@ -127,7 +138,7 @@ class Adapted:
                     sample = choices.thinned(scores(choices))
             ((sample.surprise(scores(sample)) + correction.penalty()) / choices.weights.sum()).backward()
             optimizer.step(rate * min((step + 1) / 4, 1 - step / steps))
-        return replace(self, correction=correction)
+        return replace(self, correction=correction, width=len(columns))
 
     def arrays(self) -> dict[str, Floats]:
         """What was fitted, for a run folder."""
@@ -161,9 +172,9 @@ def choices_of(examples: Examples, inputs: Inputs, scores: Doubles, offsets: tup
         right = sides[1 - side][own[option]] == examples.pairs[chooser, 1 - side]
         kept, weights = (~right, examples.unmatched[:, side]) if alone else (np.ones_like(right), np.ones(count))
         chooser, option, right = chooser[kept], own[option[kept]], right[kept]
-        shown = inputs.take(option, examples.hidden[chooser], (side, chooser))  # without the partner, leads change
         best = best_per_group(chooser, np.where(right, np.inf, scores[option] + offsets[side][option]), _OPTIONS)
+        shown = (inputs.among(side, option) if alone else inputs).take(option[best], examples.hidden[chooser[best]])
         rest = offsets[side][option[best]].astype(np.float32), chooser[best], right[best], weights.astype(np.float32)
-        return ChoiceSets(shown[best], *map(torch.from_numpy, rest))
+        return ChoiceSets(shown, *map(torch.from_numpy, rest))
 
     return ChoiceSets.joined(on_threads(of, [(side, alone) for side in (0, 1) for alone in (False, True)]))

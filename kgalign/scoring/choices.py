@@ -63,7 +63,7 @@ class ChoiceSets(NamedTuple):
         odds = self._odds(scores)
         chances = (odds / (1 + self._sums(odds))[self.chooser] / _ALWAYS_KEPT + self.right).clamp(max=1)
         kept = (torch.rand(len(chances)).to(chances) < chances).nonzero()[:, 0]
-        inputs, offsets, chooser, right = (part[kept] for part in self[:-1])
+        inputs, offsets, chooser, right = (part.index_select(0, kept) for part in self[:-1])
         return ChoiceSets(inputs, offsets - chances[kept].log(), chooser, right, self.weights)
 
     def _odds(self, scores: Tensor) -> Tensor:

@@ -1,12 +1,13 @@
 """The scorer's inputs for the candidates. Leads over rivals are worked out a block at a time, and never kept."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from copy import copy
 
 import numpy as np
 import torch
 
 from kgalign.graph import Floats, Ints, Mask
-from kgalign.numerics.kernels import leads, margins, two_best
+from kgalign.numerics.kernels import leads, two_best
 from kgalign.numerics.pairs import Pairs
 from kgalign.numerics.spreading import on_threads
 from kgalign.scoring.schema import BY_ID, FAMILIES, INPUTS, LEADS, TYPICAL
@@ -16,8 +17,6 @@ _BINS = 40
 """Steps in which the similarities of the likely pairs are counted."""
 _PRIOR_PAIRS = 3
 """Imagined pairs of no similarity, so that nothing is untypical of a handful."""
-_BLOCK = 10_000
-"""Pairs whose inputs fit a processor's cache."""
 
 
 class Inputs:
@@ -42,32 +41,28 @@ class Inputs:
         self.columns = np.array([_PLACES[name] for name, _ in named], np.int64)
         self._families = np.array([family for _, family in named])
 
-    def blocks(self) -> Iterator[Ints]:
-        """The pairs, as many at a time as fit a processor's cache."""
-        return iter(np.array_split(np.arange(len(self.pairs)), len(self.pairs) // _BLOCK + 1))
+    def among(self, side: int, rows: Ints) -> "Inputs":
+        """As if the nodes of one side had only the candidates `rows`, which changes their leads."""
+        fewer, nodes = copy(self), self.pairs.sides[side][rows]
+        fewer._best = [list(best) for best in self._best]
+        for best, values in zip(fewer._best, self.features.values(), strict=False):
+            best[side] = two_best(values[rows], nodes, self.pairs.shape[side])
+        return fewer
 
-    def take(self, wanted: Ints, hidden: Mask | None = None, rivals: tuple[int, Ints] | None = None) -> torch.Tensor:
-        """(wanted pairs, columns)
-
-        Args:
-            hidden: (wanted pairs or 1, families) the evidence to do without.
-            rivals: A side, and a group for each wanted pair. Leads on that side are then taken within the groups.
-        """
-        out = np.ones((len(self.columns), len(wanted)), np.float32)
+    def take(self, wanted: Ints, hidden: Mask | None = None) -> torch.Tensor:
+        """(wanted pairs, columns). `hidden` is (wanted pairs or 1, families): the evidence to do without."""
+        out = np.empty((len(self.columns), len(wanted)), np.float32)
         for row, values in enumerate(self.features.values()):
             values.take(wanted, out=out[row], mode="clip")
         start, count = len(self.features), len(self._best)
-        nodes = [side[wanted] for side in self.pairs.sides]
+        left, right = (side[wanted] for side in self.pairs.sides)
         for row, best in enumerate(self._best):
-            both = [leads(out[row], nodes[side], best[side]) for side in (0, 1)]
-            if rivals:
-                both[rivals[0]] = margins(out[row], rivals[1], rivals[1].max(initial=0) + 1)
-            np.minimum(both[0], both[1], out=out[start + row])
-            np.maximum(both[0], both[1], out=out[start + count + row])
+            leads(out[row], (left, right), (best[0], best[1]), out[start + row], out[start + count + row])
         led = torch.from_numpy(out[start : start + 2 * count])
         led.copy_(led.abs().mul_(10).add_(1).log_().copysign_(led).div_(2))  # a scale that opens up the close calls
         for row, values in enumerate(self._typical.values(), start + 2 * count):
             values.take(wanted, out=out[row], mode="clip")
+        out[start + 2 * count + len(self._typical) :] = 1
         if hidden is not None:
             for family in np.flatnonzero(hidden.any(0)):
                 out[self._families == FAMILIES[family]] *= ~hidden[:, family]

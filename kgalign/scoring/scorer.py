@@ -47,13 +47,17 @@ class Scorer(nn.Module):
 
     def forward(self, inputs: Tensor, columns: Tensor) -> Tensor:
         """(pairs, columns) -> (pairs,), where `columns` are places in `schema.INPUTS`."""
-        hidden = torch.addmm(self.inner_bias * self.bends, inputs, self.inner[columns] * self.bends).relu_()
-        scores = inputs @ self.linear[columns] + hidden @ (self.outer * self.bends) + self.bias
-        return scores - self.voided(inputs, columns) * (scores - _VOIDED).relu()
+        return self.judge(inputs, columns)[0]
 
-    def voided(self, inputs: Tensor, columns: Tensor) -> Tensor:
-        """(pairs,) the share of what speaks for each pair that its contradictions void."""
-        return (inputs @ self.voids[columns]).relu().sum(1).clamp(max=1)
+    def judge(self, inputs: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
+        """Each pair's score, and the share of what speaks for it that its contradictions void."""
+        # One product for all three, as a narrow one takes about as long as a wide one.
+        weights = torch.cat([self.inner * self.bends, self.linear[:, None], self.voids], 1)
+        inner, linear, voids = (weights[columns].T @ inputs.T).split([_HIDDEN, 1, len(CONTRADICTIONS)])
+        hidden = (inner + (self.inner_bias * self.bends)[:, None]).relu_()
+        scores = linear[0] + (self.outer * self.bends) @ hidden + self.bias
+        voided = voids.relu().sum(0).clamp(max=1)
+        return scores - voided * (scores - _VOIDED).relu(), voided
 
     @torch.no_grad()
     def keep_monotone(self) -> None:

@@ -6,8 +6,8 @@ import torch
 from scipy import sparse
 
 from kgalign.numerics import kernels, neighbours
-from kgalign.numerics.kernels import Layers, margins, sampled_product, top_of_product
-from kgalign.numerics.pairs import Pairs, Shortlists
+from kgalign.numerics.kernels import Layers, leads, sampled_product, top_of_product, two_best
+from kgalign.numerics.pairs import Pairs, Shortlists, best_per_group
 from kgalign.resolve.constraint import assign
 
 
@@ -71,9 +71,19 @@ def test_sparse_products_match_dense_ones(seed, monkeypatch):
         assert columns.tolist() == [column if row[column] else -1 for column in np.argsort(-row)[:3]]
 
 
-def test_margins_are_leads_over_the_best_rival():
-    values = np.array([5, 3, 2, 4, 4], np.float32)
-    assert margins(values, np.array([0, 0, 1, 2, 2]), 3).tolist() == [2, -2, 2, 0, 0]
+def test_leads_are_over_the_best_rival_of_each_end():
+    values, ends = np.array([5, 3, 2, 4, 4], np.float32), (np.array([0, 0, 1, 2, 2]), np.array([0, 1, 1, 2, 0]))
+    least, most = np.empty((2, 5), np.float32)
+    leads(values, ends, (two_best(values, ends[0], 3), two_best(values, ends[1], 3)), least, most)
+    assert (least.tolist(), most.tolist()) == ([1, -2, -1, 0, -1], [2, 1, 2, 4, 0])
+
+
+@pytest.mark.parametrize("limit", [1, 3])
+def test_each_groups_best_come_in_order_and_ties_stay_as_they_were(limit):
+    groups, values = np.random.default_rng(0).integers(9, size=(2, 60))
+    ranked = sorted(range(60), key=lambda place: (groups[place], -values[place]))
+    wanted = [place for group in range(9) for place in [each for each in ranked if groups[each] == group][:limit]]
+    assert best_per_group(groups, values.astype(float), limit).tolist() == wanted
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -27,17 +27,17 @@ class Relation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Facts:
-    """Distinct (node, relation, target) rows. `serial` tells which relations merely number their nodes."""
+    """Distinct (node, relation, target) rows. `bookkeeping` relations only number or date the records."""
 
     table: Ints
     relations: Sequence[Relation]
-    serial: Mask
+    bookkeeping: Mask
     nodes: int
     targets: int
 
     def bags(self) -> csr_array:
         """(nodes, targets) what each node reaches, by whichever relation."""
-        nodes, _, targets = self.table[~self.serial[self.table[:, 1]]].T
+        nodes, _, targets = self.table[~self.bookkeeping[self.table[:, 1]]].T
         return presence(counts(nodes, targets, (self.nodes, self.targets)))
 
 
@@ -64,6 +64,6 @@ def value_facts(values: Values) -> tuple[Facts, Facts]:
         paths, ways = np.divmod(used, len(WAYS))
         relations = [Relation(side.paths[path], WAYS[way]) for path, way in zip(paths, ways, strict=True)]
         table = distinct_rows(np.stack([side.rows[row, 0], relation, values.keys[key, 2]], 1))
-        return Facts(table, relations, side.serial[paths], side.nodes, int(values.keys[:, 2].max(initial=0)) + 1)
+        return Facts(table, relations, side.bookkeeping[paths], side.nodes, int(values.keys[:, 2].max(initial=0)) + 1)
 
     return of(values.sides[0]), of(values.sides[1])

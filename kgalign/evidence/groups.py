@@ -26,7 +26,7 @@ class Groups:
 
     def __init__(self, facts: Facts) -> None:
         targets = facts.targets
-        self.relations, self.serial, kinds = facts.relations, facts.serial, max(len(facts.relations), 1)
+        self.relations, self.bookkeeping, kinds = facts.relations, facts.bookkeeping, max(len(facts.relations), 1)
         nodes, relations, target = _pairable(facts.table, (targets, kinds)).T
         self.uses = counts(target, relations, (targets, kinds))
         self.target, self.relation = self.uses.tocoo(copy=False).coords

@@ -90,10 +90,10 @@ class FactEvidence:
         surprise = np.where(self.agreement > 0.15, -np.log1p(-np.minimum(self.agreement, 0.98)), 0)
         self.surprise = np.stack([surprise, surprise * self._are_keys()], 1)
 
-        # Counters agree by accident, so they get no credit in advance.
-        serial = left.serial[self.relations.left] | right.serial[self.relations.right]
+        # Row numbers and dates of entry agree by accident, so they get no credit in advance.
+        bookkeeping = left.bookkeeping[self.relations.left] | right.bookkeeping[self.relations.right]
         hits, strength = of_others(shared), np.ones_like(weight)
-        hits += np.where(serial, 0, np.float32(0.1))[pool]
+        hits += np.where(bookkeeping, 0, np.float32(0.1))[pool]
         for side, own, mass in ((left, first, matched.sum(1)), (right, second, matched.sum(0))):
             strength *= np.sqrt(np.clip(hits / (1 + of_others(side.totals(mass)[own])), 0, 0.98))
         kept = (strength > _NEGLIGIBLE_STRENGTH) | (surprise > 0)[pool]

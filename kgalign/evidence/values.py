@@ -13,6 +13,7 @@ from kgalign.compare.identifiers import IDENTIFIER, address, read_address, split
 from kgalign.compare.points import POINT, axis_of, point
 from kgalign.compare.quantities import read_quantity
 from kgalign.compare.reading import COMPARISONS, Style, Value, read_value
+from kgalign.evidence.bookkeeping import is_bookkeeping
 from kgalign.evidence.paths import Path, lift, owning_edges, predicate_of
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.known import described
@@ -32,7 +33,7 @@ class Column(NamedTuple):
     nodes: Ints
     texts: Sequence[str]
     values: Sequence[Value | None]
-    serial: bool = False
+    bookkeeping: bool = False
     naming: bool = False
 
 
@@ -42,20 +43,20 @@ class Attributes:
 
     Attributes:
         rows: (n, 3) node, path, value; distinct and sorted.
-        serial, naming: (paths,) those that merely number their nodes, and those to a node's own names.
+        bookkeeping, naming: (paths,) those that number or date the records, and those to a node's own names.
     """
 
     rows: Ints
     paths: Sequence[Path]
-    serial: Mask
+    bookkeeping: Mask
     naming: Mask
     nodes: int
 
     @cached_property
     def describing(self) -> Ints:
-        """The rows that say something of the one node: neither its class nor its row number."""
+        """The rows that say something of the one node: neither its class nor bookkeeping."""
         typing = np.array([path[-1] == TYPE for path in self.paths], bool)
-        rows: Ints = self.rows[~(self.serial | typing)[self.rows[:, 1]]]
+        rows: Ints = self.rows[~(self.bookkeeping | typing)[self.rows[:, 1]]]
         return rows
 
 
@@ -127,10 +128,10 @@ def read_values(graphs: tuple[Graph, Graph], *, names: bool, values: bool) -> Va
             found = np.array([numbers[value] for value in column.values], np.int64)
             tables.append(np.stack([column.nodes, np.full(len(found), place), found], 1)[found >= 0])
         paths, rows = lift(graph, [column.path for column in columns], np.concatenate(tables), owning_edges(graph))
-        counters = {column.path[-1] for column in columns if column.serial}
-        serial = np.array([path[-1] in counters for path in paths], bool)
+        of_records = {column.path[-1] for column in columns if column.bookkeeping}
+        bookkeeping = np.array([path[-1] in of_records for path in paths], bool)
         naming = np.isin(np.arange(len(paths)), [place for place, column in enumerate(columns) if column.naming])
-        return Attributes(distinct_rows(rows[rows[:, 0] < len(graph.index)]), paths, serial, naming, len(graph))
+        return Attributes(distinct_rows(rows[rows[:, 0] < len(graph.index)]), paths, bookkeeping, naming, len(graph))
 
     sides = of(*graphs), of(*graphs[::-1])
     return Values([value for value in numbers if value], written, sides)
@@ -150,9 +151,9 @@ def _literals(graph: Graph, table: Ints) -> Iterator[Column]:
         literals = [graph.literals[literal] for literal in rows[:, 2].tolist()]
         style, texts = Style.of(literals), [literal.text for literal in literals]
         read = {text: read_value(text, style) for text in set(texts)}
-        yield Column(
-            (predicate_of(graph, rows[0, 1]),), rows[:, 0], texts, [read[text] for text in texts], style.serial
-        )
+        predicate = predicate_of(graph, rows[0, 1])
+        bookkeeping = style.serial or is_bookkeeping(local_name(predicate), graph, rows[:, 0])
+        yield Column((predicate,), rows[:, 0], texts, [read[text] for text in texts], bookkeeping)
 
 
 def _with_points(columns: list[Column]) -> list[Column]:
@@ -210,4 +211,4 @@ def _neighbour_names(graph: Graph) -> Iterator[Column]:
     names, edges = first_per_node(graph.names, 1), first_per_node(graph.edges, _NEIGHBOURS_NAMED)
     edge, name = join(edges[:, 2], names[:, 0])
     for column in _literals(graph, np.c_[edges[edge, :2], names[name, 2]]):
-        yield column._replace(path=(*column.path, NEIGHBOUR_NAME), serial=False)
+        yield column._replace(path=(*column.path, NEIGHBOUR_NAME), bookkeeping=False)

@@ -37,7 +37,7 @@ def names_from_iris(iris: Iterable[str]) -> dict[str, str]:
 
     names = {}
     for namespace, some in members.items():
-        sample = [_stem(iri)[len(namespace) :] for iri in some[:: len(some) // _SAMPLE + 1]]
+        sample = [_stem(iri)[len(namespace) :].lstrip("_") for iri in some[:: len(some) // _SAMPLE + 1]]
         if 2 * sum(bool(_CODE.fullmatch(local) or _HASH.search(local)) for local in sample) > len(sample):
             continue
         for iri in some:

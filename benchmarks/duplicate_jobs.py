@@ -13,6 +13,7 @@ from cutting import Job, cut, names_only, read_pairs, thinned
 from hard_cases import invent
 from running import TASKS, graph_file
 from training_jobs import Family, log_uniform, plain
+from worlds import WORLDS, one_source
 
 from kgalign import Graph
 from kgalign.evidence.values import local_name
@@ -37,6 +38,9 @@ FAMILIES = {
     "encyclopedias": Family(12, 0, 0.8, plain("dbp15k-fr-en", "db15k-fb15k", "dbp15k-fr-en")),
     "coincidences": Family(40, 0, 1, plain("coincidences")),
     "invented": Family(90, 30, 2.5, plain("invented")),
+    "invented registers": Family(60, 24, 2, plain("registers")),
+    "invented shops": Family(30, 12, 0.7, plain("shops")),
+    "invented sites": Family(20, 6, 0.5, plain("sites")),
 }
 _SHARES = (0, 0, 0.02, 0.1, 0.3, 0.6, 1)
 """Of the things in a job, those that have more than one record."""
@@ -58,6 +62,8 @@ def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...
     size = (
         dice.randint(3, 15) if number >= jobs - tiny else log_uniform(20, 250 if family == "invented" else 1500, dice)
     )
+    if task in WORLDS:
+        return one_source(WORLDS[task](dice), min(size, 600), dice.choice([share, 0.4]), dice), (), dice
     if task in CLUSTERED:
         return _cut_of_clusters(task, size * 2, dice.choice([share, 1]), dice), (), dice
 

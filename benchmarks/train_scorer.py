@@ -20,6 +20,7 @@ import training_jobs
 from cutting import whole
 from recording import record
 from safetensors.torch import load_file
+from worlds import WORLDS
 
 from kgalign import Settings
 from kgalign.features.names import name_vectors
@@ -44,7 +45,7 @@ def encode_names() -> None:
     tasks = {
         task for family in training_jobs.FAMILIES.values() for task, without in family.tasks if "name" not in without
     }
-    jobs = [whole(task) for task in sorted(tasks - {"invented", "coincidences"})]
+    jobs = [whole(task) for task in sorted(tasks - {"invented", "coincidences", *WORLDS})]
     jobs += [training_jobs.make("invented", number, 0)[0] for number in range(FAMILIES["between"]["invented"].jobs)]
     name_vectors([graph for job in jobs for graph in job.graphs if len(graph.names)], Settings(), silent)
 
@@ -125,7 +126,7 @@ def train_all(folder: Path, pool: ProcessPoolExecutor) -> None:
             print(f"Generation {generation} of {folder.name} is trained.", flush=True)
     within = folder.name == "within"
     Scorer.load(folder / f"{generation}.safetensors", within=within).save(SHIPPED, within=within)
-    real = [name for name in FAMILIES["within"] if name not in ("invented", "coincidences")]
+    real = [name for name in FAMILIES["within"] if not name.startswith(("invented", "coincidences"))]
     list(pool.map(partial(train, folder, generation), real))
 
 

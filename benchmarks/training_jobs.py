@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chance_cases import coincide
 from cutting import Job, cut, lists, names_only, stars, thinned, whole
 from hard_cases import invent
+from worlds import WORLDS, two_sources
 
 NO_NAMES, NO_TEXT = ("name",), ("name", "value")
 _OVERLAPS = (0, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -52,6 +53,10 @@ FAMILIES = {
     "places in lists": Family(30, 30, 0.3, plain("airports")),
     "coincidences": Family(200, 0, 2, plain("coincidences")),
     "invented": Family(160, 0, 2.5, plain("invented")),
+    "invented shops": Family(130, 60, 2, plain("shops")),
+    "invented thesauri": Family(50, 8, 1, plain("thesauri")),
+    "invented sites": Family(50, 10, 1, plain("sites")),
+    "invented registers": Family(40, 14, 0.6, plain("registers")),
 }
 PICTURED = ("congress", "countries", "emoji")
 TRANSLATED = ("countries", "countries in lists", "emoji", "encyclopedias", "thesauri")
@@ -74,7 +79,7 @@ def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...
 
 
 def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
-    most = 150 if task in ("invented", "countries", "example") else 700
+    most = 150 if task in ("invented", "countries", "example") else 400 if task in WORLDS else 700
     size = log_uniform(3, most, dice)
     sizes, overlap = (size, min(size * dice.choice([1, 1, 1, 3, 10, 100]), 4 * most)), dice.choice(_OVERLAPS)
     if task == "invented":
@@ -91,6 +96,8 @@ def _with_text(task: str, lap: int, tiny: bool, dice: random.Random) -> Job:
         sizes, overlap = (dice.randint(3, 12), dice.randint(3, 12)), dice.choice([0, 0.3, 0.6, 0.6, 0.8])
     elif task == "artists" and lap % 4 == 0:
         sizes, overlap = (dice.choice([30, 200, 500]), 8000), dice.choice([0.02, 0.05, 0.3])
+    if task in WORLDS:
+        return two_sources(WORLDS[task](dice), (sizes[0], min(sizes[1], 2 * most)), overlap, dice)
     if task in ("countries", "example", "congress") and dice.random() < 0.5:
         return stars(task, min(*sizes, 25), overlap, dice)
     job = cut(task, sizes, overlap, dice)

@@ -27,11 +27,13 @@ class Coverage(NamedTuple):
 
     Attributes:
         found, missing: The weight of the words that are, and are not.
+        lost: How many words are not, particles aside.
         numerals: Whether a word with a digit, or a Roman numeral, is not.
     """
 
     found: Floats
     missing: Floats
+    lost: Floats
     numerals: Floats
 
 
@@ -41,7 +43,8 @@ class Words:
     def __init__(self, names: Sequence[str]) -> None:
         self.bags, words = word_bags([name.split()[:_MOST_WORDS] for name in names])
         self.words = strings(words)
-        self.weights = rarity(self.bags) * np.array([0.2 if word in _PARTICLES else 1 for word in words], np.float32)
+        self.particle = np.array([word in _PARTICLES for word in words], bool)
+        self.weights = rarity(self.bags) * np.where(self.particle, np.float32(0.2), np.float32(1))
         self.numeral = np.array([word in _ROMAN or not word.rstrip("+#").isalpha() for word in words], bool)
         self.lengths = np.array([len(word) for word in words], np.int32)
         self.initials, self.endings = (np.array([ord(word[end]) for word in words], np.int8) for end in (0, -1))
@@ -77,7 +80,8 @@ class Words:
         best = np.zeros(bags.nnz, np.float32)
         np.maximum.at(best, entries, similarity)
         rows, weights = bags.tocoo(copy=False).coords[0], self.weights[bags.indices]
-        parts = weights * best, weights * (1 - best), self.numeral[bags.indices] & (best == 0)
+        lost = (best == 0) & ~self.particle[bags.indices]
+        parts = weights * best, weights * (1 - best), lost, lost & self.numeral[bags.indices]
         return Coverage(*(np.bincount(rows, part, bags.shape[0]).astype(np.float32) for part in parts))
 
 

@@ -126,6 +126,7 @@ class Names(Static):
         return {
             "name words": found / (found + sides[0].missing + sides[1].missing),
             "name edits": np.maximum(as_written, reordered),
+            "one word swapped": ((sides[0].lost == 1) & (sides[1].lost == 1)) * np.tanh(found),
             "words found": np.log1p(np.minimum(sides[0].found, sides[1].found)),
             **lesser_and_greater("smaller share of words", "larger share of words", *shares),
             **lesser_and_greater(

@@ -76,6 +76,7 @@ FEATURES = (
     Feature("less surprising omission", "name", "each name lacks words that links usually keep", AGAINST),
     Feature("more surprising omission", "name", "one name lacks words that links usually keep", AGAINST),
     Feature("one name within the other", "name", "one name is the other with more words", CONTEXT),
+    Feature("one word swapped", "name", "the names are alike but for one word, as those of siblings are", AGAINST),
     Feature("common words swapped", "name", "the names differ in words that many names have, as variants do", AGAINST),
     Feature("common words added", "name", "one name adds words that many names have, as a variant does", AGAINST),
     Feature("numerals differ", "name", "each name has a numeral that the other lacks", AGAINST),

@@ -24,6 +24,8 @@ _SETTLED, _SETTLED_IF_CHECKED = 0.02, 0.008
 """The rounds stop when the links have grown by less than this share. Held-out seeds keep further rounds honest."""
 _PLATEAU = 3
 """The rounds over which that is measured after a tentative start, which grows by fits."""
+_UNDER_WAY, _SUREST = 0.8, 0.99
+"""Once a model has encoded, a run whose correction counts this much keeps its links above that. Others start anew."""
 _LATE_ROUNDS = 2
 """New evidence needs one round to move the links, and one for that to reach their neighbours."""
 _UNTAUGHT_EXAMPLES = 1000
@@ -69,7 +71,7 @@ def match_collectively(
 
 
 def _with_models(rounds: Rounds, previous: Alignment | None, observe: Observer) -> State:
-    """Match on cheap evidence. Wherever a deferred model could then matter, encode, and match anew."""
+    """Match on cheap evidence. Wherever a deferred model could then matter, encode, and match on."""
     problem, blank, settled = rounds.problem, rounds.blank(), None
     modalities = problem.modalities
     for kind in list(modalities.deferred):
@@ -77,10 +79,18 @@ def _with_models(rounds: Rounds, previous: Alignment | None, observe: Observer) 
         modalities.encode(kind, worth_encoding(kind, problem, *settled))
         if kind in modalities.vectors:
             rounds.sources = with_vectors(rounds.sources, modalities, problem.device, problem.spread)
-            settled = None
+            state, settled = settled[0], None
+            if state.scorer.trust > _UNDER_WAY:
+                settled = _until_settled(rounds, _from_surest(rounds, blank, state), observe)
     if settled is None or previous is not None:
         settled = _from_blank(rounds, blank, previous, observe)
     return settled[0]
+
+
+def _from_surest(rounds: Rounds, blank: State, settled: State) -> State:
+    """A first round that believes the surest links. The old correction has learned to do without the new evidence."""
+    surest = settled.latest.at_least(_SUREST)
+    return rounds.step(replace(blank, latest=surest, belief=surest, overlap=settled.overlap))[0]
 
 
 def _from_blank(rounds: Rounds, blank: State, previous: Alignment | None, observe: Observer) -> tuple[State, Scored]:
@@ -97,14 +107,20 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
     observe(state, scored)
     if previous is not None:
         state = resumed(state, previous, rounds.problem)
+    del scored
+    return _until_settled(rounds, state, observe)
+
+
+def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[State, Scored]:
     links, span = [], _PLATEAU if state.tentative else 1
     settled = _SETTLED_IF_CHECKED if len(state.given.held_out) else _SETTLED
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
-        del scored
+        scored = None  # two rounds' candidates are never held together
         state, scored = _advance(rounds, state, 1, "", observe)
         links.append(state.latest.matrix.power(2).sum())
         if len(links) > span and abs(links[-1] - links[-1 - span]) <= settled * max(links[-1], 1):
             break
+    assert scored
     return state, scored
 
 

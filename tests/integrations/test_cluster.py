@@ -74,7 +74,7 @@ def test_only_encoding_reserves_a_gpu(cluster, device, reserved):
 
 
 def test_the_links_equal_the_local_ones_though_a_worker_is_killed(cluster, example, name_model, tmp_path, monkeypatch):
-    settings = Settings(name_model=name_model, encode_all=("image",), device="cpu")
+    settings = Settings(name_model=name_model, encode_all=("image",), image_size=42, device="cpu")
     graphs = load(example / "kg1.ttl"), load(example / "kg2.ttl")
     local, killed, spread_calls = align(*graphs, settings=settings), False, set()
 

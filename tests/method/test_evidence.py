@@ -8,6 +8,7 @@ import torch
 
 from kgalign import InputError, Settings
 from kgalign.evidence.belief import Belief
+from kgalign.evidence.bookkeeping import is_bookkeeping
 from kgalign.evidence.fields import Fields
 from kgalign.evidence.gathering import gather_sources
 from kgalign.evidence.kinds import kinds_of
@@ -161,3 +162,12 @@ def test_a_scorer_for_other_features_is_refused(monkeypatch):
     monkeypatch.setattr(scorer, "INPUTS", {name.replace("spelling", "letters"): sign for name, sign in INPUTS.items()})
     with pytest.raises(InputError, match="trained on other features"):
         Scorer.load()
+
+
+@pytest.mark.parametrize(
+    ("kind", "attribute", "expected"),
+    [("Concept", "created", True), ("Painting", "created", False), ("Painting", "updated_at", True)],
+)
+def test_bookkeeping_is_told_by_its_name_and_its_subjects(kind, attribute, expected):
+    graph = turtle(f':n a <http://www.w3.org/2004/02/skos/core#{kind}> ; :{attribute} "1999-01-02" .', "a")
+    assert is_bookkeeping(attribute, graph, graph.attributes[:, 0]) == expected

@@ -15,6 +15,8 @@ from kgalign.subgraph import subgraph
 
 _RIVAL = 0.03
 """A pair that is this likely takes something from the others of its row and column."""
+_REACH = 0.7
+"""Rivals that have less than this share of the threshold between them would get no link as a group either."""
 _ALIKE = 0.4
 """Rivals that share less with the entity that they contest are there for lack of evidence, not as duplicates."""
 _VERY_ALIKE = 0.9
@@ -55,7 +57,9 @@ def _suspects(problem: Problem, outcome: Outcome, side: int) -> Mask:
     likeness = np.maximum(outcome.features.get("value overlap", 0), outcome.features.get("spelling", 0))
     competing = (outcome.confidence > _RIVAL) & (likeness > _ALIKE)
     rivals, lookalikes = pairs[competing], pairs[competing | (likeness > _VERY_ALIKE)]
-    contested = np.bincount(rivals.sides[1 - side], minlength=pairs.shape[1 - side]) > 1
+    partners, count = rivals.sides[1 - side], pairs.shape[1 - side]
+    within_reach = np.bincount(partners, outcome.confidence[competing], count) > _REACH * problem.settings.threshold
+    contested = within_reach & (np.bincount(partners, minlength=count) > 1)
     return entities & np.isin(np.arange(len(graph)), lookalikes.sides[side][contested[lookalikes.sides[1 - side]]])
 
 

@@ -205,6 +205,7 @@ def test_entities_need_no_relations():
         ["007834fc-3ebc-3f2d-a6f4-8a167d814e3d"],
         ["17#id", "18/", "row_19", "shop1-Item20"],
         ["cb11900422m", "xK9f3Qz1"],
+        ["_766647e4", "_0ce6cef8"],
     ],
 )
 def test_codes_are_not_names(local_names):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from chance_cases import coincide
 from cutting import Job, cut, lists, names_only, stars, thinned, whole
 from hard_cases import invent
-from worlds import WORLDS, two_sources
+from worlds import WORLDS, two_sources, with_leftovers
 
 NO_NAMES, NO_TEXT = ("name",), ("name", "value")
 _OVERLAPS = (0, 0.05, 0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -57,6 +57,7 @@ FAMILIES = {
     "invented thesauri": Family(50, 8, 1, plain("thesauri")),
     "invented sites": Family(50, 10, 1, plain("sites")),
     "invented registers": Family(40, 14, 0.6, plain("registers")),
+    "invented leftovers": Family(240, 240, 1.5, plain("shops", "shops", "shops", "thesauri", "sites", "registers")),
 }
 PICTURED = ("congress", "countries", "emoji")
 TRANSLATED = ("countries", "countries in lists", "emoji", "encyclopedias", "thesauri")
@@ -72,6 +73,12 @@ def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...
     if family.endswith(" in lists"):
         size = log_uniform(2, 12, dice)
         return lists(task, (size, size + dice.choice([0, 0, 1, 5])), dice.choice([0.3, 0.6, 0.7, 0.8]), dice), (), dice
+    if family == "invented leftovers":
+        return (
+            with_leftovers(WORLDS[task](dice), log_uniform(3, 25, dice), dice.choice([0.5, 0.7, 0.9]), dice),
+            (),
+            dice,
+        )
     if without or task == "ga16k":
         size = log_uniform(300, 1500, dice)
         return cut(task, (size, size), dice.choice([0.5, 0.8, 0.9, 1]), dice), without, dice

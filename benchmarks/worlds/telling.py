@@ -26,11 +26,22 @@ class World(NamedTuple):
 def two_sources(world: World, sizes: tuple[int, int], overlap: float, dice: random.Random) -> Job:
     both = round(min(sizes) * overlap)
     things = _some(world, sum(sizes) - both, dice)
-    sides = things[: sizes[0]], things[sizes[0] - both :]
+    return _job(world, (things[: sizes[0]], things[sizes[0] - both :]), dice)
+
+
+def with_leftovers(world: World, size: int, overlap: float, dice: random.Random) -> Job:
+    """Short lists of unrelated things, but that each one without a partner may have a look-alike in the other list."""
+    couples = [list(islice(world.things, 12))[-2:] for _ in range(size)]
+    both = min(round(size * overlap), size - 1)
+    left, right = [first for first, _ in couples], [couple[place >= both] for place, couple in enumerate(couples)]
+    return _job(world, (left, right), dice)
+
+
+def _job(world: World, sides: Sequence[Sequence[Hashable]], dice: random.Random) -> Job:
     iris = [{thing: _iri(host, dice) for thing in own} for host, own in zip("ab", sides, strict=True)]
     terms = "", dice.choice(["", "other/its"])
     left, right = (_graph(list(own.items()), world.source(), start) for own, start in zip(iris, terms, strict=True))
-    gold = [(iris[0][thing], iris[1][thing]) for thing in sides[1][:both]]
+    gold = [(iris[0][thing], iris[1][thing]) for thing in sides[1] if thing in iris[0]]
     return Job((left, right), gold, (set(iris[0].values()), set(iris[1].values())))
 
 

@@ -9,7 +9,7 @@ import torch
 from kgalign import InputError, Settings, align
 from kgalign.evaluation import evaluate, score_links
 from kgalign.numerics import neighbours, storage
-from kgalign.scoring import inputs
+from kgalign.scoring import adaptation
 
 from .worlds import QUICK, found, gold, invent, iri, only, quick, tell
 
@@ -179,7 +179,7 @@ def test_the_ways_of_large_jobs_find_the_same_links(pair, unseeded, monkeypatch,
     monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path))
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 0)
     monkeypatch.setattr(storage, "MAPPED_BYTES", 1)
-    monkeypatch.setattr(inputs, "_BLOCK", 100)
+    monkeypatch.setattr(adaptation, "_BLOCK", 100)
     large = align(*pair, settings=quick(device="cpu"))
     if psutil.LINUX:  # the result's embeddings lie in a file
         assert any(mapped.path.startswith(str(tmp_path)) for mapped in psutil.Process().memory_maps())

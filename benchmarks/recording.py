@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import training_jobs
 from safetensors.torch import save_file
-from training_jobs import PICTURED, TRANSLATED
+from training_jobs import PICTURED, WITH_MODEL
 
 from kgalign import Settings
 from kgalign.checkpoints import NoCheckpoints
@@ -41,10 +41,9 @@ def record(folder: Path, within: bool, generation: int, family: str, number: int
     textless = family not in PICTURED and (without or not len(job.graphs[0].names) + len(job.graphs[0].attributes))
     seeded = not within and (textless or dice.random() < 0.1)
     seeds = dice.sample(job.gold, round(len(job.gold) * dice.choice([0.05, 0.15, 0.3]))) if seeded else []
-    with_model = 0 if within or family.startswith("invented ") else 0.7 if family in TRANSLATED else 0.4
     settings = Settings(
         without=without if family in PICTURED and dice.random() < 0.6 + len(without) else (*without, "image"),
-        name_model=Settings.name_model if dice.random() < with_model else "",
+        name_model=Settings.name_model if not within and dice.random() < WITH_MODEL[family] else "",
         encode_all=("name", "image"),
         epochs=0,
         rounds=3 if within else 8,

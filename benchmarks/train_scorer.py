@@ -29,7 +29,7 @@ from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.schema import INPUTS
 from kgalign.scoring.scorer import SHIPPED, Scorer
 
-GENERATIONS = {"between": 3, "within": 2}
+GENERATIONS = {"between": 4, "within": 2}
 FAMILIES = {"between": training_jobs.FAMILIES, "within": duplicate_jobs.FAMILIES}
 RANDOM_SEED = {"between": 4, "within": 0}
 """Trainings differ most on tiny graphs. These pass the cases in tests/method/cases, which not every one does."""
@@ -46,16 +46,27 @@ def encode_names() -> None:
         task for family in training_jobs.FAMILIES.values() for task, without in family.tasks if "name" not in without
     }
     jobs = [whole(task) for task in sorted(tasks - {"invented", "coincidences", *WORLDS})]
-    jobs += [training_jobs.make("invented", number, 0)[0] for number in range(FAMILIES["between"]["invented"].jobs)]
+    for name in training_jobs.ENCODED_ONCE:
+        jobs += [training_jobs.make(name, number, 0)[0] for number in range(FAMILIES["between"][name].jobs)]
     name_vectors([graph for job in jobs for graph in job.graphs if len(graph.names)], Settings(), silent)
 
 
 def record_generation(folder: Path, generation: int, pool: ProcessPoolExecutor) -> None:
     """`folder` is named for the weights that are trained: between or within."""
     (folder / str(generation)).mkdir(parents=True, exist_ok=True)
-    families, fewer = FAMILIES[folder.name].items(), 3 if generation == 0 and folder.name == "between" else 1
-    jobs = [(name, number) for name, family in families for number in range(family.jobs // fewer)]
+    jobs = [
+        (name, number)
+        for name, family in FAMILIES[folder.name].items()
+        for number in _numbers(family, generation if folder.name == "between" else 1)
+    ]
     list(pool.map(partial(record, folder, folder.name == "within", generation), *zip(*jobs, strict=True), chunksize=2))
+
+
+def _numbers(family: training_jobs.Family, generation: int) -> range:
+    """A third of the jobs at first, and at last only the tiny ones: those are quick, and where scorers differ most."""
+    if generation == GENERATIONS["between"] - 1:
+        return range(family.jobs - family.tiny, family.jobs)
+    return range(family.jobs if generation else family.jobs // 3)
 
 
 def records(folder: Path, generation: int, without: str) -> ChoiceSets:

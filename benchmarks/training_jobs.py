@@ -54,20 +54,26 @@ FAMILIES = {
     "coincidences": Family(200, 0, 2, plain("coincidences")),
     "invented": Family(160, 0, 2.5, plain("invented")),
     "invented shops": Family(130, 60, 2, plain("shops")),
-    "invented thesauri": Family(50, 8, 1, plain("thesauri")),
+    "invented thesauri": Family(40, 8, 0.7, plain("thesauri")),
+    "invented thesauri in meaning": Family(30, 0, 1, plain("thesauri")),
     "invented sites": Family(50, 10, 1, plain("sites")),
     "invented registers": Family(40, 14, 0.6, plain("registers")),
-    "invented leftovers": Family(240, 240, 1.5, plain("shops", "shops", "shops", "thesauri", "sites", "registers")),
+    "invented leftovers": Family(420, 420, 2.5, plain("shops", "shops", "shops", "thesauri", "sites", "registers")),
 }
 PICTURED = ("congress", "countries", "emoji")
-TRANSLATED = ("countries", "countries in lists", "emoji", "encyclopedias", "thesauri")
-"""Their names are in several languages, so their runs do without the sentence model less often."""
+ENCODED_ONCE = ("invented", "invented thesauri in meaning")
+"""Their names stay the same in every generation. Other invented names are never encoded."""
+WITH_MODEL = {
+    **{family: 0 if family.startswith("invented ") else 0.4 for family in FAMILIES},
+    **dict.fromkeys(("countries", "countries in lists", "emoji", "encyclopedias", "thesauri"), 0.7),
+    "invented thesauri in meaning": 1,
+}
+"""The share of each family's jobs that use the sentence model: more where names are in several languages."""
 
 
 def make(family: str, number: int, generation: int) -> tuple[Job, tuple[str, ...], random.Random]:
     """A job, what it does without, and the dice that made it."""
-    # The invented names stay the same in every generation, so that they are encoded once.
-    dice = random.Random(f"{family} {number} {0 if family == 'invented' else generation}")
+    dice = random.Random(f"{family} {number} {0 if family in ENCODED_ONCE else generation}")
     jobs, tiny, _, tasks = FAMILIES[family]
     lap, (task, without) = number // len(tasks), tasks[number % len(tasks)]
     if family.endswith(" in lists"):

@@ -38,7 +38,7 @@ FAMILIES = {
     "music": Family(42, 10, 1, plain("musicbrainz-2-5")),
     "thesauri": Family(32, 0, 1, plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
     "congress": Family(20, 0, 0.4, [*plain("congress", "congress"), ("congress", NO_TEXT)]),
-    "countries": Family(280, 200, 6, [*plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
+    "countries": Family(280, 200, 9, [*plain(*["countries", "example"] * 3, "example"), ("countries", NO_TEXT)]),
     "emoji": Family(16, 0, 0.25, [("emoji", ()), ("emoji", NO_TEXT)]),
     "catalogues": Family(18, 0, 0.6, plain("restaurants", "doremus-ht", "doremus-4het")),
     "encyclopedias": Family(

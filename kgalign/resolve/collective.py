@@ -24,6 +24,8 @@ _SETTLED, _SETTLED_IF_CHECKED = 0.02, 0.008
 """The rounds stop when the links have grown by less than this share. Held-out seeds keep further rounds honest."""
 _PLATEAU = 3
 """The rounds over which that is measured after a tentative start, which grows by fits."""
+_STALLED = 0.15
+"""A tentative start that is sure of a smaller share of the nodes goes on without its assumed overlap."""
 _UNDER_WAY, _SUREST = 0.8, 0.99
 """Once a model has encoded, a run whose correction counts this much keeps its links above that. Others start anew."""
 _LATE_ROUNDS = 2
@@ -96,8 +98,11 @@ def _from_surest(rounds: Rounds, blank: State, settled: State) -> State:
 def _from_blank(rounds: Rounds, blank: State, previous: Alignment | None, observe: Observer) -> tuple[State, Scored]:
     """Settle, tentatively if there are only pictures; and again if the edges do not bear that out."""
     state, scored = _settle(rounds, replace(blank, tentative=_has_only_pictures(rounds.problem)), previous, observe)
-    if state.tentative and not _edges_agree(rounds.problem.graphs, state.latest.above(SURE)):
+    sure = state.latest.above(SURE)
+    if state.tentative and not _edges_agree(rounds.problem.graphs, sure):
         return _settle(rounds, blank, previous, observe)
+    if state.tentative and len(sure) < _STALLED * min(map(np.sum, rounds.problem.matchable)):
+        return _until_settled(rounds, replace(state, tentative=False), observe)
     return state, scored
 
 

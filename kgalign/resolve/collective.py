@@ -38,6 +38,8 @@ _NEARLY_ALL = 0.9
 """The share of a graph that must have a partner for held-out seeds to be a fair sample of it."""
 _DAMPING = 0.22
 """A scorer that learns from its own links grows too sure, both for and against."""
+_DAMPING_OF_SEEDS = 0.22
+"""The more so if it learns from seeds, which all have a partner, where most entities have none."""
 _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
 _AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
@@ -191,7 +193,9 @@ def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
 
     if len(checks) and max(state.overlap.shares) > _NEARLY_ALL:
         return sharpened(ceiling, pairs, confidence_at, checks)
-    damped = Calibration(1 - _DAMPING * state.scorer.trust, 0, ceiling)
+    unmatched = 1 - max(state.overlap.shares)
+    damping = _DAMPING + (_DAMPING_OF_SEEDS * unmatched**2 if len(checks) else 0)
+    damped = Calibration(1 - damping * state.scorer.trust, 0, ceiling)
     return capped(damped, pairs, confidence_at(damped), checks)
 
 

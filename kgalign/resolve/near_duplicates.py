@@ -67,8 +67,8 @@ def _groups(problem: Problem, side: int, suspects: Mask, find: FindDuplicates) -
     graph = problem.graphs[side]
     pairs, confidence = no_pairs(), np.empty(0)
     if suspects.any():
-        kept = _surroundings(graph, suspects)
-        found = find(subgraph(graph, kept))
+        part, kept = _surroundings(graph, suspects)
+        found = find(part)
         pairs = np.flatnonzero(kept)[found.pairs]
         # Namesakes are too common for a name alone to make a duplicate.
         agree = sum(found.features.get(name, 0) for name in ("fields for", "shared neighbours")) > np.zeros(len(pairs))
@@ -85,16 +85,18 @@ def _whole_sets(table: Ints, start: int, nodes: Ints) -> Ints:
     return np.stack([nodes, np.unique(sets, return_inverse=True)[1]], 1)
 
 
-def _surroundings(graph: Graph, suspects: Mask) -> Mask:
-    """The suspects and some bystanders, with their classes and what they refer to."""
-    entities, kept = np.flatnonzero(graph.linkable), suspects.copy()
-    kept[entities[:: len(entities) // _BYSTANDERS + 1]] = True
+def _surroundings(graph: Graph, suspects: Mask) -> tuple[Graph, Mask]:
+    """The suspects and some bystanders, with their classes and what they refer to; and which nodes those are."""
+    entities, compared = np.flatnonzero(graph.linkable), suspects.copy()
+    compared[entities[:: len(entities) // _BYSTANDERS + 1]] = True
     subjects, _, objects = graph.edges.T
-    kept[objects[kept[subjects]]] = True
+    kept = compared.copy()
+    kept[objects[compared[subjects]]] = True
     for _ in range(_HOPS):
         kept[objects[kept[subjects] & ~graph.linkable[subjects]]] = True
     kept[graph.types[kept[graph.types[:, 0]], 1]] = True
-    return kept
+    telling = compared[subjects] | compared[objects] | ~graph.linkable[subjects]
+    return subgraph(replace(graph, edges=graph.edges[telling]), kept), kept
 
 
 def _stand_ins(problem: Problem, outcome: Outcome, side: int, groups: list[Clusters]) -> Ints:

@@ -27,7 +27,7 @@ _HIDDEN = 32
 """Half as many units as the shipped scorer has, for far fewer examples."""
 _LINEAR_PENALTY, _HIDDEN_PENALTY = 0.5, 10.0
 """Weighing the inputs anew is cheap, and bending the scorer dear."""
-_FIRST_FIT, _LATER_FIT = (80, 0.03), (40, 0.02)
+_FIRST_FIT, _LATER_FIT = (80, 0.03), (30, 0.024)
 """Steps and learning rate."""
 _STEPS_PER_THINNING = 10
 """Which options are unlikely changes slowly."""

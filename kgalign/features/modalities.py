@@ -122,10 +122,10 @@ def gather(
         found.bags["attribute"] = commonest(keys, settings.bag_size)
     pictured = "image" not in given and usable("image", "image links", lambda graph: len(graph.images))
     named = "name" in given or usable("name", "names", lambda graph: graph.linkable[graph.names[:, 0]].sum())
+    if pictured:  # first, as they leave fewer names to encode
+        found.deferred["image"] = encode_images
     if named and "name" not in given and settings.name_model:
         found.deferred["name"] = encode_names
-    if pictured:
-        found.deferred["image"] = encode_images
     for kind in list(found.deferred):
         if not settings.defers(kind) or settings.seed_from == kind == "image":
             found.encode(kind)

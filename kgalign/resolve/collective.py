@@ -27,7 +27,7 @@ _PLATEAU = 3
 _STALLED = 0.15
 """A tentative start that is sure of a smaller share of the nodes goes on without its assumed overlap."""
 _UNDER_WAY, _SUREST = 0.8, 0.99
-"""Once a model has encoded, a run whose correction counts this much keeps its links above that. Others start anew."""
+"""Once names are encoded, a run whose correction counts this much keeps its links above that. Others start anew."""
 _LATE_ROUNDS = 2
 """New evidence needs one round to move the links, and one for that to reach their neighbours."""
 _UNTAUGHT_EXAMPLES = 1000
@@ -84,7 +84,7 @@ def _with_models(rounds: Rounds, previous: Alignment | None, observe: Observer) 
         if kind in modalities.vectors:
             rounds.sources = with_vectors(rounds.sources, modalities, problem.device, problem.spread)
             state, settled = settled[0], None
-            if state.scorer.trust > _UNDER_WAY:
+            if kind == "name" and state.scorer.trust > _UNDER_WAY:  # pictures overturn even the surest links
                 settled = _until_settled(rounds, _from_surest(rounds, blank, state), observe)
     if settled is None or previous is not None:
         settled = _from_blank(rounds, blank, previous, observe)
@@ -195,7 +195,7 @@ def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
         return sharpened(ceiling, pairs, confidence_at, checks)
     unmatched = 1 - max(state.overlap.shares)
     damping = _DAMPING + (_DAMPING_OF_SEEDS * unmatched**2 if len(checks) else 0)
-    damped = Calibration(1 - damping * state.scorer.trust, 0, ceiling)
+    damped = Calibration(1 - damping * state.scorer.trust, state.overlap.scarcity, ceiling)
     return capped(damped, pairs, confidence_at(damped), checks)
 
 

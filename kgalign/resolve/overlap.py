@@ -21,6 +21,8 @@ _LEAST_WEIGHT, _MOST_WEIGHT, _HALFWAY_NODES = 0.5, 0.65, 30
 fewer nodes it rests on."""
 _ASSUMED_WEIGHT = 0.55
 """The same for an overlap that is only assumed."""
+_SCARCE = 0.05
+"""Below this share, look-alikes outnumber the matches."""
 _LEAST_FOR_EXAMPLES = 0.03
 """Keeps the examples with a partner from being drowned by those without."""
 
@@ -63,6 +65,11 @@ class Overlap:
         larger = np.maximum(left[pairs.left], right[pairs.right])
         prior: Doubles = np.log(larger) - np.log1p(-left)[pairs.left] - np.log1p(-right)[pairs.right]
         return self.weight * prior
+
+    @property
+    def scarcity(self) -> float:
+        """What `weight` holds back of the prior where hardly anything matches. Final scores get it, and breed nothing."""
+        return (1 - self.weight) * float(np.log(min(max(self.shares) / _SCARCE, 1)))
 
     def unmatched(self, pairs: Ints) -> Doubles:
         """(pairs, 2) for each end, the odds that a node like it has no partner."""

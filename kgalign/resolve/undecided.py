@@ -17,6 +17,8 @@ _DECIDED = 0.95
 """A model would hardly move a link that is this likely."""
 _PAST_PICTURES = 0.99
 """Pictures tell variants of one thing apart, so once their model is loaded it checks the links up to this too."""
+_MOST_PICTURES = 0.5
+"""Where more than this share need their pictures, the other links are not to be trusted either: all are encoded."""
 _AT_STAKE = {"image": 0.01, "name": 0.02}
 """A model is left alone unless it could add this share of the links that were found."""
 _MUCH_DOUBT = 0.1
@@ -51,6 +53,8 @@ def worth_encoding(kind: Encoded, problem: Problem, state: State, scored: Scored
         chosen = np.concatenate([chosen, doubtful, np.random.default_rng(0).permutation(pictured)[:_PICTURED_LINKS]])
     for side, nodes in enumerate(undecided):
         nodes[chosen[:, side]] = True
+    if kind == "image" and sum(map(np.sum, undecided)) > _MOST_PICTURES * sum(map(np.sum, holders)):
+        return holders
     return undecided
 
 

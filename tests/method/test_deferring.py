@@ -123,6 +123,8 @@ def test_only_the_pictures_of_undecided_entities_are_encoded(monkeypatch, tmp_pa
     assert "image" in run(unknown=3).modalities
     assert {drawing((6 * number, 90, 0)) for number in range(3)} <= set(files)
     assert len(files) == 3 + 5
+    run(unknown=25)
+    assert len(set(files)) == 40
 
 
 def test_a_kept_model_is_loaded_once_for_several_runs(name_model, monkeypatch, tmp_path):

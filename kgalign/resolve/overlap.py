@@ -68,7 +68,7 @@ class Overlap:
 
     @property
     def scarcity(self) -> float:
-        """What `weight` holds back of the prior where hardly anything matches. Final scores get it, and breed nothing."""
+        """What `weight` holds back of the prior where hardly anything matches. It is for the final scores alone."""
         return (1 - self.weight) * float(np.log(min(max(self.shares) / _SCARCE, 1)))
 
     def unmatched(self, pairs: Ints) -> Doubles:

@@ -171,3 +171,8 @@ def test_a_scorer_for_other_features_is_refused(monkeypatch):
 def test_bookkeeping_is_told_by_its_name_and_its_subjects(kind, attribute, expected):
     graph = turtle(f':n a <http://www.w3.org/2004/02/skos/core#{kind}> ; :{attribute} "1999-01-02" .', "a")
     assert is_bookkeeping(attribute, graph, graph.attributes[:, 0]) == expected
+
+
+@pytest.mark.parametrize(("shares", "held_back"), [([0.005, 0.001], 0.4 * log(0.1)), ([0.001, 0.3], 0)])
+def test_final_scores_are_lower_where_hardly_anything_of_either_graph_matches(shares, held_back):
+    assert Overlap(shares, [], 0.6).scarcity == pytest.approx(held_back)

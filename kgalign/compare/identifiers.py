@@ -52,7 +52,7 @@ def codes(text: str) -> list[str]:
 
 def are_identifiers(texts: Sequence[str]) -> bool:
     """Whether an attribute's values are long, nearly all distinct, of one or two fixed lengths, and mostly digits."""
-    found = [code for text in texts if (code := re.sub(r"[- ]", "", text)).isalnum() and code[-5:-1].isdigit()]
+    found = [code for text in texts if (code := re.sub(r"[- ()+]", "", text)).isalnum() and code[-5:-1].isdigit()]
     found = [code for code in found if 2 * sum(map(str.isdigit, code)) >= len(code)]
     lengths = Counter(map(len, found)).most_common(2)
     # Quantities spread over neighbouring lengths; ISBNs have 10 or 13 digits, and GTINs 8, 12, 13 or 14.

@@ -20,8 +20,9 @@ from kgalign.resolve.problem import Outcome, Problem
 from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
 from kgalign.resolve.undecided import worth_encoding
 
-_SETTLED, _SETTLED_IF_CHECKED = 0.02, 0.008
-"""The rounds stop when the links have grown by less than this share. Held-out seeds keep further rounds honest."""
+_SETTLED, _SETTLED_LATE = 0.02, 0.008
+"""The rounds stop when the links have grown by less than this share. They go on for longer where held-out seeds
+keep them honest, or where links spread along edges alone, one step in a round."""
 _PLATEAU = 3
 """The rounds over which that is measured after a tentative start, which grows by fits."""
 _STALLED = 0.15
@@ -120,7 +121,7 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
 
 def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[State, Scored]:
     links, span = [], _PLATEAU if state.tentative else 1
-    settled = _SETTLED_IF_CHECKED if len(state.given.held_out) else _SETTLED
+    settled = _SETTLED_LATE if len(state.given.held_out) or _has_only_edges(rounds) else _SETTLED
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
         scored = None  # two rounds' candidates are never held together
         state, scored = _advance(rounds, state, 1, "", observe)
@@ -142,6 +143,10 @@ def _advance(
         _log.debug("A round scored %d candidates, and %d are sure.", len(scored.scores), len(state.latest.above(SURE)))
     assert scored
     return state, scored
+
+
+def _has_only_edges(rounds: Rounds) -> bool:
+    return not all(side.any() for side in rounds.sources.visible)
 
 
 def _has_only_pictures(problem: Problem) -> bool:
@@ -186,7 +191,7 @@ def _steps(problem: Problem, pairs: int) -> int:
 def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
     """Held-out seeds all have a partner, so they can judge boldness only where nearly all of one graph has one too."""
     pairs, checks = scored.inputs.pairs, state.given.checks
-    ceiling = 1.0 if all(side.any() for side in rounds.sources.visible) else _UNCHECKED_EDGES
+    ceiling = _UNCHECKED_EDGES if _has_only_edges(rounds) else 1.0
 
     def confidence_at(calibration: Calibration) -> Doubles:
         return rounds.assign(replace(state, calibration=calibration), pairs, scored.scores).confidence

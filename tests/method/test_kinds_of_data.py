@@ -83,3 +83,22 @@ def test_a_household_stays_apart_and_a_mistyped_member_is_found():
     graph = graph_of(members, 's:name "{}" ; :born "{}" ; :street "{}" ; :town "{}"', "a")
     clusters = [sorted(each.iri.rpartition("/")[2] for each in own) for own in dedupe(graph, settings=PLAIN).clusters()]
     assert sorted(clusters) == [["olga", "olga2"], ["peter", "peter2"]]
+
+
+def test_telephone_numbers_tell_neighbours_apart_however_they_are_grouped():
+    ours = {
+        "joe": ("Joe's Pizza", "New York", "212-555-0182"),
+        "katz": ("Katz's Delicatessen", "New York", "212-555-0146"),
+        "mary": ("St. Mary's Primary School", "Leeds", "0113 496 0123"),
+        "north": ("Garden Inn Chicago North", "Chicago", "312-555-0100"),
+        "moma": ("Museum of Modern Art", "New York", "212-555-0194"),
+    }
+    theirs = {
+        "joe": ("Joes Pizza", "New York City", "(212) 555-0182"),
+        "katz": ("Katz Deli", "New York", "(212) 555-0146"),
+        "peter": ("St. Peter's Primary School", "Leeds", "0113 496 0711"),
+        "south": ("Garden Inn Chicago South", "Chicago", "(312) 555-0157"),
+        "moma": ("The Museum of Modern Art (MoMA)", "New York", "(212) 555-0194"),
+    }
+    forms = 's:name "{}" ; :city "{}" ; :phone "{}"', 's:name "{}" ; :town "{}" ; :tel "{}"'
+    assert_equal_keys_are_linked(ours, theirs, forms)

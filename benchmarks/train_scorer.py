@@ -106,6 +106,7 @@ def train(folder: Path, generation: int, without: str = "") -> None:
         (batch.surprise(scorer(batch.inputs, columns)) + PENALTY * size).backward()
         optimizer.step()
         scorer.keep_monotone()
+    scorer.inner.data[scorer.inner.abs() < 1e-12] = 0  # or products would be denormal, which is slow
     path = folder.parent / f"without-{without}.safetensors" if without else folder / f"{generation}.safetensors"
     scorer.save(path, within=folder.name == "within")
 

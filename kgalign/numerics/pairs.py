@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,8 +63,14 @@ class Pairs:
         return positions(self.pattern, table[:, 0], table[:, 1])
 
     def places_in(self, others: "Pairs") -> Indices:
-        """The position of each of these pairs among `others`, or -1."""
-        return positions(others.pattern, self.left, self.right)
+        """The position of each of these pairs among `others`, or -1. Many sources ask the same in a round."""
+        if others not in self._places:
+            self._places[others] = positions(others.pattern, self.left, self.right)
+        return self._places[others]
+
+    @cached_property
+    def _places(self) -> "WeakKeyDictionary[Pairs, Indices]":
+        return WeakKeyDictionary()
 
     def sample(self, matrix: csr_array) -> Floats:
         """The matrix's value at each of these pairs."""

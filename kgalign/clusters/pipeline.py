@@ -15,6 +15,7 @@ from kgalign.clusters.joining import joined
 from kgalign.clusters.numbering import GraphPair, Numbering, pair_name
 from kgalign.clusters.result import Clustering, Result
 from kgalign.errors import InputError
+from kgalign.features.pretrained import models_kept
 from kgalign.graph import Graph, Ints
 from kgalign.known import IriPair
 from kgalign.numerics.spreading import Spread
@@ -59,6 +60,7 @@ def dedupe(
     return joined(numbering, {(0, 0): alignment}, settings, known, keys)
 
 
+@models_kept()
 def align_all(
     graphs: Sequence[Graph],
     *,

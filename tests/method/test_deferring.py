@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pytest
 
-from kgalign import Settings, align
+from kgalign import Settings, align, align_all
 from kgalign.features import estimates, images, names
 from kgalign.features.pretrained import models_kept, unit
 from kgalign.progress import silent
@@ -127,13 +127,12 @@ def test_only_the_pictures_of_undecided_entities_are_encoded(monkeypatch, tmp_pa
     assert len(set(files)) == 40
 
 
-def test_a_kept_model_is_loaded_once_for_several_runs(name_model, monkeypatch, tmp_path):
+def test_a_model_is_loaded_once_for_several_graphs(name_model, monkeypatch, tmp_path):
     monkeypatch.setenv("KGALIGN_CACHE", str(tmp_path))
     loads, loader = [], names._encoder.__wrapped__
     monkeypatch.setattr(names, "_encoder", lru_cache(1)(lambda model: loads.append(model) or loader(model)))
-    with models_kept():
-        for text in ("one", "two"):
-            names.encode_texts([text], Settings(name_model=name_model), silent)
+    graphs = [graph_of({0: f's:name "{name}"'}, side) for name, side in (("dog", "a"), ("cane", "b"), ("Hund", "c"))]
+    align_all(graphs, settings=Settings(name_model=name_model))
     assert len(loads) == 1
     assert names._encoder.cache_info().currsize == 0
 

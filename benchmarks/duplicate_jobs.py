@@ -33,7 +33,7 @@ FAMILIES = {
     "thesauri": Family(8, 0, 0.3, plain("dh-arch2", "dh-arch4", "dh-cult2", "dh-dhcs1")),
     "congress": Family(10, 2, 0.5, plain("congress")),
     "countries": Family(30, 16, 1, plain("countries", "example")),
-    "emoji": Family(14, 0, 2, plain("emoji")),
+    "emoji": Family(14, 0, 5, plain("emoji")),
     "catalogues": Family(8, 2, 0.4, plain("restaurants")),
     "encyclopedias": Family(12, 0, 0.8, plain("dbp15k-fr-en", "db15k-fb15k", "dbp15k-fr-en")),
     "coincidences": Family(40, 0, 1, plain("coincidences")),

@@ -24,7 +24,7 @@ _SETTLED, _SETTLED_LATE = 0.02, 0.008
 """The rounds stop when the links have grown by less than this share. They go on for longer where held-out seeds
 keep them honest, or where links spread along edges alone, one step in a round."""
 _PLATEAU = 3
-"""The rounds over which that is measured after a tentative start, which grows by fits."""
+"""The rounds over which that is measured in a run from pictures alone, which grows by fits."""
 _STALLED = 0.15
 """A tentative start that is sure of a smaller share of the nodes goes on without its assumed overlap."""
 _UNDER_WAY, _SUREST = 0.8, 0.99
@@ -120,7 +120,7 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
 
 
 def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[State, Scored]:
-    links, span = [], _PLATEAU if state.tentative else 1
+    links, span = [], _PLATEAU if _has_only_pictures(rounds.problem) else 1
     settled = _SETTLED_LATE if len(state.given.held_out) or _has_only_edges(rounds) else _SETTLED
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
         scored = None  # two rounds' candidates are never held together

@@ -69,7 +69,7 @@ class Correction(nn.Module):
         weights = torch.cat([self.inner, self.linear[:, None]], 1)
         products = (weights[columns].T @ inputs.T).addr_(weights[-1], shipped, alpha=_SCORE_SCALE)
         inner, linear = products.split([_HIDDEN, 1])
-        correction: Tensor = linear[0] + self.outer @ (inner + self.inner_bias[:, None]).relu_() + self.bias
+        correction: Tensor = linear[0] + (inner + self.inner_bias[:, None]).relu_().T @ self.outer + self.bias
         return correction
 
     def penalty(self) -> Tensor:

@@ -55,7 +55,7 @@ class Scorer(nn.Module):
         weights = torch.cat([self.inner * self.bends, self.linear[:, None], self.voids], 1)
         inner, linear, voids = (weights[columns].T @ inputs.T).split([_HIDDEN, 1, len(CONTRADICTIONS)])
         hidden = (inner + (self.inner_bias * self.bends)[:, None]).relu_()
-        scores = linear[0] + (self.outer * self.bends) @ hidden + self.bias
+        scores = linear[0] + hidden.T @ (self.outer * self.bends) + self.bias
         voided = voids.relu().sum(0).clamp(max=1)
         return scores - voided * (scores - _VOIDED).relu(), voided
 

@@ -1,4 +1,4 @@
-"""Short catalogues, thesauri and registers in real words, which the scorer has seen only in invented ones."""
+"""Short catalogues, thesauri and registers of the kind that users type."""
 
 import pytest
 

@@ -38,6 +38,8 @@ LEFT_TO_THE_RUN = [
     place for place, name in enumerate(INPUTS) if name.endswith((" used", "same class")) or "MEAformer" in name
 ]
 """These would tell the scorer which task it is on, or only what the run had believed before."""
+SET_BY_HAND = [list(INPUTS).index(name) for name in ("unusual word", "unusual mark")]
+"""These only void a share of the score. In the tasks, a name that adds words is nearly always a match."""
 
 
 def encode_names() -> None:
@@ -78,7 +80,7 @@ def records(folder: Path, generation: int, without: str) -> ChoiceSets:
             choices = ChoiceSets.joined(ChoiceSets(**load_file(path)) for path in paths)
             parts.append(choices._replace(weights=choices.weights / _paired(choices).clamp(min=1) * family.weight))
     choices = ChoiceSets.joined(parts)
-    choices.inputs[:, LEFT_TO_THE_RUN] = 0
+    choices.inputs[:, LEFT_TO_THE_RUN + SET_BY_HAND] = 0
     return choices._replace(weights=choices.weights / _paired(choices) / 2)
 
 

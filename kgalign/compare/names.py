@@ -18,8 +18,10 @@ _PLURAL, _ABBREVIATION, _INITIAL = 0.95, 0.75, 0.6
 """What each way of writing a word is worth, where the word itself is 1."""
 _TYPO = 0.7
 """The edit similarity below which two words are different words."""
-_PARTICLES = {"the", "of", "and", "de", "la", "le", "der", "des", "du", "di", "del", "et", "und", "for", "in"}
-_ROMAN = {"ii", "iii", "iv", "vi", "vii", "viii", "ix", "xi", "xii", "xiii", "xiv", "xv", "xvi"}
+PARTICLES = {"the", "of", "and", "de", "la", "le", "der", "des", "du", "di", "del", "et", "und", "for", "in"}
+_ROMAN = enumerate("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi".split(), 1)
+ROMAN = {numeral: str(number) for number, numeral in _ROMAN if len(numeral) > 1}
+"""One letter is more often an initial."""
 
 
 class Coverage(NamedTuple):
@@ -43,9 +45,9 @@ class Words:
     def __init__(self, names: Sequence[str]) -> None:
         self.bags, words = word_bags([name.split()[:_MOST_WORDS] for name in names])
         self.words = strings(words)
-        self.particle = np.array([word in _PARTICLES for word in words], bool)
+        self.particle = np.array([word in PARTICLES for word in words], bool)
         self.weights = rarity(self.bags) * np.where(self.particle, np.float32(0.2), np.float32(1))
-        self.numeral = np.array([word in _ROMAN or not word.rstrip("+#").isalpha() for word in words], bool)
+        self.numeral = np.array([word in ROMAN or not word.rstrip("+#").isalpha() for word in words], bool)
         self.lengths = np.array([len(word) for word in words], np.int32)
         self.initials, self.endings = (np.array([ord(word[end]) for word in words], np.int8) for end in (0, -1))
         self.stems = np.unique(strings([_stem(word) for word in words]), return_inverse=True)[1]

@@ -5,6 +5,8 @@ import re
 from anyascii import anyascii
 
 _WORD = re.compile(r"[a-z0-9]+(?:(?<=\d)\.\d[a-z0-9]*)*(?:(?<=[a-z])[+#]+(?![a-z0-9]))?")
+_PLUS = re.compile(r"(?<=\d)\+(?!\w)")
+"""As in "Galaxy S21+", and not in a sum or a time zone."""
 _NULL = re.compile(
     r"[\s\-–—_?.*]*|#?n[/.]a\.?|na|nan|nat|null|\\n|nil|none|undefined|unknown|unspecified|missing|tb[ad]|no data"
     r"|not (available|applicable|known|specified|given|stated)|n\.d\.|s\.[dln]\.|k\. ?a\."
@@ -14,7 +16,8 @@ _NULL = re.compile(
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text, transliterated to lower-case ASCII. "1.5", "c++" and "c#" stay whole."""
-    return _WORD.findall((text if text.isascii() else anyascii(text)).lower())
+    text = (text if text.isascii() else anyascii(text)).lower()
+    return _WORD.findall(_PLUS.sub(" plus", text) if "+" in text else text)
 
 
 def plain(text: str) -> str:

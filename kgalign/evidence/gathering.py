@@ -17,6 +17,7 @@ from kgalign.evidence.names import Labels, Names
 from kgalign.evidence.neighbourhood import Neighbourhood
 from kgalign.evidence.records import Codes, Identifiers, NamesInRecords, Texts, record_spelling
 from kgalign.evidence.shared_facts import SharedFacts
+from kgalign.evidence.siblings import Siblings
 from kgalign.evidence.source import Source
 from kgalign.evidence.times_and_places import Dates, Places
 from kgalign.evidence.translation import Translation, whiten_bags, whiten_vectors
@@ -64,9 +65,9 @@ def gather_sources(
         labels = [Labels.of(graph, from_parts="value" not in settings.without) for graph in graphs]
     named = bool(labels) and all(side.texts for side in labels)
     if named:
-        direct.append(Names((labels[0], labels[1]), modalities.sizes))
-    if named and all(len(graph.names) for graph in graphs):
-        direct.append(Wording(graphs))
+        names = Names((labels[0], labels[1]), modalities.sizes)
+        stated = all(len(graph.names) for graph in graphs)
+        direct += [Siblings(names, graphs), Wording(graphs)] if stated else [names]
 
     values = read_values(graphs, names="name" not in settings.without, values="value" not in settings.without)
     facts = value_facts(values)

@@ -4,6 +4,7 @@ No feature depends on the order of the graphs. One that a run lacks is 0. A chan
 see benchmarks/train_scorer.py.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 FOR, AGAINST, CONTEXT = 1, -1, 0
@@ -79,6 +80,8 @@ FEATURES = (
     Feature("one word swapped", "name", "the names are alike but for one word, as those of siblings are", AGAINST),
     Feature("common words swapped", "name", "the names differ in words that many names have, as variants do", AGAINST),
     Feature("common words added", "name", "one name adds words that many names have, as a variant does", AGAINST),
+    Feature("unusual word", "name", "the names differ in a word, where other links are worded alike", AGAINST),
+    Feature("unusual mark", "name", "they differ in a number or a word like Pro or South, as few links do", AGAINST),
     Feature("numerals differ", "name", "each name has a numeral that the other lacks", AGAINST),
     Feature("numeral missing", "name", "one name has a numeral that the other lacks", AGAINST),
     Feature("fewer namesakes", "name", "both have namesakes in their own graphs", AGAINST),
@@ -145,20 +148,26 @@ TYPICAL = ", typical"
 class Contradiction(NamedTuple):
     """For each unit of a feature: the least that it costs in log-odds, and the share of the rest that it voids.
 
-    Each unit of "fields for" takes `excused` off that share, as a record with many fields has some wrong ones.
+    Each unit of one of its `excuses` takes so much off that share, as a record with many fields has some wrong ones.
     """
 
     cost: float
     voids: float = 0
-    excused: float = 0
+    excuses: Mapping[str, float] = {}
 
 
+_DESPITE_NAMES = {
+    **dict.fromkeys(("same day", "same identifier", "same identity link"), 1),
+    **dict.fromkeys(("fields for", "closeness", "shared neighbours"), 0.4),
+}
 CONTRADICTIONS = {
     "fields against": Contradiction(2),
-    "other fields against": Contradiction(0, voids=0.9, excused=0.7),
+    "other fields against": Contradiction(0, voids=0.9, excuses={"fields for": 0.7}),
     "identifiers differ": Contradiction(3, voids=0.5),
     "identity links differ": Contradiction(4, voids=1),
     "classes clash": Contradiction(3, voids=0.5),
+    "unusual word": Contradiction(0, voids=0.9, excuses=_DESPITE_NAMES),
+    "unusual mark": Contradiction(0, voids=1, excuses=_DESPITE_NAMES),
 }
 """Real data holds too few namesakes for training alone to find these. However alike two records are, a second field
 that differs, or an identifier, must be able to outweigh that."""

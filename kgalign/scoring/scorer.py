@@ -37,7 +37,8 @@ class Scorer(nn.Module):
         voids = torch.zeros(len(INPUTS), len(CONTRADICTIONS))
         for column, (feature, contradiction) in enumerate(CONTRADICTIONS.items()):
             voids[list(INPUTS).index(feature), column] = contradiction.voids
-            voids[list(INPUTS).index("fields for"), column] = -contradiction.excused
+            for excuse, share in contradiction.excuses.items():
+                voids[list(INPUTS).index(excuse), column] = -share
         self.register_buffer("voids", voids, persistent=False)
         self.linear = nn.Parameter(torch.zeros(len(INPUTS)))
         self.bias = nn.Parameter(torch.zeros(()))

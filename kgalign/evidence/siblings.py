@@ -1,0 +1,84 @@
+"""Evidence against names that agree only in part, as those of siblings do: "Sudan" and "South Sudan".
+
+Some sources word their names freely, and then a difference says nothing. So it counts as far as the other likely pairs
+are worded alike.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kgalign.compare.marks import marks, parts, telling_parts
+from kgalign.evidence.belief import Belief
+from kgalign.evidence.names import Names
+from kgalign.evidence.source import Described, Remembered
+from kgalign.evidence.views import shared
+from kgalign.graph import Floats, Graph, Mask
+from kgalign.numerics.matrices import counts, word_bags
+from kgalign.numerics.pairs import Pairs, Shortlists
+from kgalign.numerics.rows import first_per_node
+
+_FREELY = 0.25
+"""Where this share of the links differ in wording, a difference does not count."""
+_BY_CHANCE = {"word": 1, "mark": 3}
+"""So many other pairs with such a difference may be siblings too, and excuse nothing."""
+_WHOLE_WORD = 0.6
+"""The weight of missing words from which a difference counts in full. A typing error weighs less."""
+
+
+class Siblings:
+    """Adds to what `names` say, from the parts of each node's best name."""
+
+    def __init__(self, names: Names, graphs: tuple[Graph, Graph]) -> None:
+        best = [first_per_node(graph.names, 1) for graph in graphs]
+        texts = [graph.literals[name].text for graph, rows in zip(graphs, best, strict=True) for name in rows[:, 2]]
+        telling = [telling_parts(text) for text in texts]
+        bags, _ = word_bags([*map(parts, texts), *telling, *map(marks, telling)])
+        border, count = len(graphs[0]), len(texts)
+        nodes = np.r_[best[0][:, 0], best[1][:, 0] + border]
+        by_node = counts(nodes, np.arange(count), (border + len(graphs[1]), count))
+        self.parts, self.telling, self.marks = (
+            (own[:border], own[border:]) for own in (by_node @ bags[count * n : count * (n + 1)] for n in range(3))
+        )
+        self.names, self.compare = names, Remembered(self._compare)
+
+    def fit(self, belief: Belief) -> "SiblingEvidence":
+        return SiblingEvidence(self, belief)
+
+    def _compare(self, pairs: Pairs) -> Described:
+        """How many of the two names have a word, and a mark, that the other lacks."""
+        lacking = {}
+        for what, (left, right) in (("word", self.telling), ("mark", self.marks)):
+            lacking[what] = (left.sum(1)[pairs.left] > shared((left, self.parts[1]), pairs)).astype(np.float32)
+            lacking[what] += right.sum(1)[pairs.right] > shared((self.parts[0], right), pairs)
+        return lacking
+
+
+@dataclass(frozen=True)
+class SiblingEvidence:
+    siblings: Siblings
+    belief: Belief
+
+    def propose(self) -> Shortlists:
+        return self.siblings.names.propose()
+
+    def describe(self, pairs: Pairs) -> Described:
+        if not len(pairs):
+            return {}
+        of_names, lacking = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
+        belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
+        alike, missing = of_names["words found"] > 0, np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
+        word, mark = (_unusual((lacking[what] > 0) & (missing > 0), belief, _BY_CHANCE[what]) for what in _BY_CHANCE)
+        return {
+            **of_names,
+            "unusual word": alike * (mark == 0) * word * missing,
+            "unusual mark": alike * mark * np.where(lacking["mark"] == 2, 1, missing),
+        }
+
+
+def _unusual(differing: Mask, belief: Floats, by_chance: int) -> Floats:
+    """For each pair that is `differing`: 1 if no other likely pair is, down to 0. It is 0 until there are others."""
+    own = differing * belief
+    share = (np.maximum(own.sum() - own - by_chance, 0) + _FREELY) / (belief.sum() - belief + 1)
+    unusual: Floats = differing * np.maximum(1 - share / _FREELY, 0)
+    return unusual

@@ -21,7 +21,7 @@ from kgalign.numerics.rows import first_per_node
 _FREELY = 0.25
 """Where this share of the links differ in wording, a difference does not count."""
 _BY_CHANCE = {"word": 1, "mark": 3}
-"""So many other pairs with such a difference may be siblings too, and excuse nothing."""
+"""Up to this many other pairs with such a difference may be siblings too: one for each two links without any."""
 _WHOLE_WORD = 0.6
 """The weight of missing words from which a difference counts in full. A typing error weighs less."""
 
@@ -68,7 +68,9 @@ class SiblingEvidence:
         of_names, lacking = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
         alike, missing = of_names["words found"] > 0, np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
-        word, mark = (_unusual((lacking[what] > 0) & (missing > 0), belief, _BY_CHANCE[what]) for what in _BY_CHANCE)
+        differing = {what: (count > 0) & (missing > 0) for what, count in lacking.items()}
+        exact = belief[~differing["word"]].sum()
+        word, mark = (_unusual(differing[what], belief, min(most, exact / 2)) for what, most in _BY_CHANCE.items())
         return {
             **of_names,
             "unusual word": alike * (mark == 0) * word * missing,
@@ -76,7 +78,7 @@ class SiblingEvidence:
         }
 
 
-def _unusual(differing: Mask, belief: Floats, by_chance: int) -> Floats:
+def _unusual(differing: Mask, belief: Floats, by_chance: float) -> Floats:
     """For each pair that is `differing`: 1 if no other likely pair is, down to 0. It is 0 until there are others."""
     own = differing * belief
     share = (np.maximum(own.sum() - own - by_chance, 0) + _FREELY) / (belief.sum() - belief + 1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgalign.compare.marks import marks, parts, telling_parts
-from kgalign.evidence.belief import Belief
+from kgalign.evidence.belief import Belief, BeliefWithin
 from kgalign.evidence.names import Names
 from kgalign.evidence.source import Described, Remembered
 from kgalign.evidence.views import shared
@@ -20,8 +20,8 @@ from kgalign.numerics.rows import first_per_node
 
 _FREELY = 0.25
 """Where this share of the links differ in wording, a difference does not count."""
-_BY_CHANCE = {"word": 1, "mark": 3}
-"""Up to this many other pairs with such a difference may be siblings too: one for each two links without any."""
+_REWORDED_SIBLINGS, _MARKED_SIBLINGS = 1, 3
+"""Up to this many other such pairs may be siblings too, and excuse nothing: one for each two links worded alike."""
 _WHOLE_WORD = 0.6
 """The weight of missing words from which a difference counts in full. A typing error weighs less."""
 
@@ -68,19 +68,27 @@ class SiblingEvidence:
         of_names, lacking = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
         alike, missing = of_names["words found"] > 0, np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
-        differing = {what: (count > 0) & (missing > 0) for what, count in lacking.items()}
-        exact = belief[~differing["word"]].sum()
-        word, mark = (_unusual(differing[what], belief, min(most, exact / 2)) for what, most in _BY_CHANCE.items())
+        word, mark = ((lacking[what] > 0) & (missing > 0) for what in ("word", "mark"))
+        if isinstance(self.belief, BeliefWithin):
+            # One source does not add marks by habit. Its belief has each node's easiest partner, and so few rewordings.
+            unusual_word, unusual_mark = np.zeros_like(belief), _unusual(mark, belief, _MARKED_SIBLINGS, at_first=0)
+        else:
+            siblings = belief[~word].sum() / 2
+            unusual_word = _unusual(word, belief, min(siblings, _REWORDED_SIBLINGS))
+            unusual_mark = _unusual(mark, belief, min(siblings, _MARKED_SIBLINGS))
         return {
             **of_names,
-            "unusual word": alike * (mark == 0) * word * missing,
-            "unusual mark": alike * mark * np.where(lacking["mark"] == 2, 1, missing),
+            "unusual word": alike * unusual_word * (unusual_mark == 0) * missing,
+            "unusual mark": alike * unusual_mark * np.where(lacking["mark"] == 2, 1, missing),
         }
 
 
-def _unusual(differing: Mask, belief: Floats, by_chance: float) -> Floats:
-    """For each pair that is `differing`: 1 if no other likely pair is, down to 0. It is 0 until there are others."""
+def _unusual(differing: Mask, belief: Floats, siblings: float, at_first: float = _FREELY) -> Floats:
+    """For each `differing` pair: 1 if no other likely pair differs, and less the larger the share of those that do.
+
+    That share is `at_first` while no pair is likely.
+    """
     own = differing * belief
-    share = (np.maximum(own.sum() - own - by_chance, 0) + _FREELY) / (belief.sum() - belief + 1)
+    share = (np.maximum(own.sum() - own - siblings, 0) + at_first) / (belief.sum() - belief + 1)
     unusual: Floats = differing * np.maximum(1 - share / _FREELY, 0)
     return unusual

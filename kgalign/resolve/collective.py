@@ -28,7 +28,8 @@ _PLATEAU = 3
 _STALLED = 0.15
 """A tentative start that is sure of a smaller share of the nodes goes on without its assumed overlap."""
 _UNDER_WAY, _SUREST = 0.8, 0.99
-"""Once names are encoded, a run whose correction counts this much keeps its links above that. Others start anew."""
+"""Once names are encoded, a run whose correction counts this much keeps its links above that. Others start anew, as
+does one that needed pictures: even its surest links mix up variants."""
 _LATE_ROUNDS = 2
 """New evidence needs one round to move the links, and one for that to reach their neighbours."""
 _UNTAUGHT_EXAMPLES = 1000
@@ -85,7 +86,7 @@ def _with_models(rounds: Rounds, previous: Alignment | None, observe: Observer) 
         if kind in modalities.vectors:
             rounds.sources = with_vectors(rounds.sources, modalities, problem.device, problem.spread)
             state, settled = settled[0], None
-            if kind == "name" and state.scorer.trust > _UNDER_WAY:  # pictures overturn even the surest links
+            if "image" not in modalities.vectors and state.scorer.trust > _UNDER_WAY:
                 settled = _until_settled(rounds, _from_surest(rounds, blank, state), observe)
     if settled is None or previous is not None:
         settled = _from_blank(rounds, blank, previous, observe)

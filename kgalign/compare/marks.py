@@ -8,11 +8,17 @@ from kgalign.compare.text import plain
 _ASIDE = re.compile(r"\([^()]*\)|\b[^\W\d]\.|['’]s\b")
 """A remark in brackets, an initial, or a possessive."""
 _PART = re.compile(r"[a-z+#]+|[\d.]+")
-_FILLERS = PARTICLES | set("an inc incorporated corp corporation co company ltd limited llc plc gmbh ag sa".split())
-_MARKS = set(
-    "pro max plus mini ultra lite air slim xs xl xxl se ti zero deluxe junior senior younger elder non anti "
-    "north south east west northern southern eastern western central upper lower inner outer old new".split()
-)
+_FILLERS = {
+    *PARTICLES,
+    *("an", "part", "vol", "volume"),
+    *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc", "gmbh", "ag"),
+}
+_MARKS = {
+    *("pro", "max", "plus", "mini", "ultra", "lite", "air", "slim", "xs", "xl", "xxl", "se", "ti", "zero", "deluxe"),
+    *("junior", "senior", "younger", "elder", "old", "new", "non", "anti"),
+    *("north", "south", "east", "west", "northern", "southern", "eastern", "western"),
+    *("central", "upper", "lower", "inner", "outer"),
+}
 _SPELLINGS = ROMAN | {"jr": "junior", "sr": "senior"}
 
 

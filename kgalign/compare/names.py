@@ -19,8 +19,8 @@ _PLURAL, _ABBREVIATION, _INITIAL = 0.95, 0.75, 0.6
 _TYPO = 0.7
 """The edit similarity below which two words are different words."""
 PARTICLES = {"the", "of", "and", "de", "la", "le", "der", "des", "du", "di", "del", "et", "und", "for", "in"}
-_ROMAN = enumerate("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi".split(), 1)
-ROMAN = {numeral: str(number) for number, numeral in _ROMAN if len(numeral) > 1}
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv", "xvi")
+ROMAN = {numeral: str(number) for number, numeral in enumerate(_ROMAN, 1) if len(numeral) > 1}
 """One letter is more often an initial."""
 
 

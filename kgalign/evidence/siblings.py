@@ -7,6 +7,7 @@ are worded alike.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kgalign.compare.marks import marks, parts, telling_parts
 from kgalign.evidence.belief import Belief, BeliefWithin
@@ -46,12 +47,18 @@ class Siblings:
         return SiblingEvidence(self, belief)
 
     def _compare(self, pairs: Pairs) -> Described:
-        """How many of the two names have a word, and a mark, that the other lacks."""
-        lacking = {}
-        for what, (left, right) in (("word", self.telling), ("mark", self.marks)):
-            lacking[what] = (left.sum(1)[pairs.left] > shared((left, self.parts[1]), pairs)).astype(np.float32)
-            lacking[what] += right.sum(1)[pairs.right] > shared((self.parts[0], right), pairs)
-        return lacking
+        spare_words, spare_marks = (self._spare(bags, pairs) for bags in (self.telling, self.marks))
+        return {
+            "words differ": spare_words.any(0),
+            "marks differ": spare_marks.any(0),
+            "marks swapped": spare_marks.all(0),
+            "only marks differ": (spare_marks == spare_words).all(0),
+        }
+
+    def _spare(self, bags: tuple[csr_array, csr_array], pairs: Pairs) -> Floats:
+        """(2, pairs) how many of each end's parts in `bags` the other name lacks."""
+        found = shared((bags[0], self.parts[1]), pairs), shared((self.parts[0], bags[1]), pairs)
+        return np.stack([side.sum(1)[nodes] for side, nodes in zip(bags, pairs.sides, strict=True)]) - np.stack(found)
 
 
 @dataclass(frozen=True)
@@ -65,10 +72,10 @@ class SiblingEvidence:
     def describe(self, pairs: Pairs) -> Described:
         if not len(pairs):
             return {}
-        of_names, lacking = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
+        of_names, found = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
         alike, missing = of_names["words found"] > 0, np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
-        word, mark = ((lacking[what] > 0) & (missing > 0) for what in ("word", "mark"))
+        word, mark = ((found[what] > 0) & (missing > 0) for what in ("words differ", "marks differ"))
         if isinstance(self.belief, BeliefWithin):
             # One source does not add marks by habit. Its belief has each node's easiest partner, and so few rewordings.
             unusual_word, unusual_mark = np.zeros_like(belief), _unusual(mark, belief, _MARKED_SIBLINGS, at_first=0)
@@ -76,10 +83,11 @@ class SiblingEvidence:
             siblings = belief[~word].sum() / 2
             unusual_word = _unusual(word, belief, min(siblings, _REWORDED_SIBLINGS))
             unusual_mark = _unusual(mark, belief, min(siblings, _MARKED_SIBLINGS))
+        unusual_mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
         return {
             **of_names,
             "unusual word": alike * unusual_word * (unusual_mark == 0) * missing,
-            "unusual mark": alike * unusual_mark * np.where(lacking["mark"] == 2, 1, missing),
+            "unusual mark": alike * unusual_mark,
         }
 
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgalign.compare.marks import marks, parts, telling_parts
+from kgalign.compare.name_parts import read_parts
 from kgalign.evidence.belief import Belief, BeliefWithin
 from kgalign.evidence.names import Names
 from kgalign.evidence.source import Described, Remembered
 from kgalign.evidence.views import shared
 from kgalign.graph import Floats, Graph, Mask
-from kgalign.numerics.matrices import counts, word_bags
+from kgalign.numerics.matrices import counts, entries, word_bags
 from kgalign.numerics.pairs import Pairs, Shortlists
 from kgalign.numerics.rows import first_per_node
 
@@ -33,31 +33,40 @@ class Siblings:
     def __init__(self, names: Names, graphs: tuple[Graph, Graph]) -> None:
         best = [first_per_node(graph.names, 1) for graph in graphs]
         texts = [graph.literals[name].text for graph, rows in zip(graphs, best, strict=True) for name in rows[:, 2]]
-        telling = [telling_parts(text) for text in texts]
-        bags, _ = word_bags([*map(parts, texts), *telling, *map(marks, telling)])
+        written, telling, marks, *keys = zip(*map(read_parts, texts), strict=True)
         border, count = len(graphs[0]), len(texts)
         nodes = np.r_[best[0][:, 0], best[1][:, 0] + border]
         by_node = counts(nodes, np.arange(count), (border + len(graphs[1]), count))
-        self.parts, self.telling, self.marks = (
+        bags, _ = word_bags(written + telling + marks)
+        self.written, words, self.marks = (
             (own[:border], own[border:]) for own in (by_node @ bags[count * n : count * (n + 1)] for n in range(3))
         )
+        self.telling = (
+            _without_habits(words[0], self.marks[0], self.written[1]),
+            _without_habits(words[1], self.marks[1], self.written[0]),
+        )
+        keys_by_node = np.zeros((len(keys), by_node.shape[0]), np.int64)
+        keys_by_node[:, nodes] = keys
+        self.keys = keys_by_node[:, :border], keys_by_node[:, border:]
         self.names, self.compare = names, Remembered(self._compare)
 
     def fit(self, belief: Belief) -> "SiblingEvidence":
         return SiblingEvidence(self, belief)
 
     def _compare(self, pairs: Pairs) -> Described:
-        spare_words, spare_marks = (self._spare(bags, pairs) for bags in (self.telling, self.marks))
+        words, marks = (self._spare(bags, pairs) for bags in (self.telling, self.marks))
+        same_wording, same_order = self.keys[0][:, pairs.left] == self.keys[1][:, pairs.right]
         return {
-            "words differ": spare_words.any(0),
-            "marks differ": spare_marks.any(0),
-            "marks swapped": spare_marks.all(0),
-            "only marks differ": (spare_marks == spare_words).all(0),
+            "words differ": words.any(0),
+            "marks differ": marks.any(0),
+            "marks swapped": marks.all(0),
+            "only marks differ": (marks == words).all(0),
+            "reordered": same_wording & ~same_order,
         }
 
     def _spare(self, bags: tuple[csr_array, csr_array], pairs: Pairs) -> Floats:
         """(2, pairs) how many of each end's parts in `bags` the other name lacks."""
-        found = shared((bags[0], self.parts[1]), pairs), shared((self.parts[0], bags[1]), pairs)
+        found = shared((bags[0], self.written[1]), pairs), shared((self.written[0], bags[1]), pairs)
         return np.stack([side.sum(1)[nodes] for side, nodes in zip(bags, pairs.sides, strict=True)]) - np.stack(found)
 
 
@@ -73,22 +82,29 @@ class SiblingEvidence:
         if not len(pairs):
             return {}
         of_names, found = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
+        missing = np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
+        reworded = np.maximum(found["words differ"] * missing, found["reordered"])
+        marked = found["marks differ"] * missing > 0
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
-        alike, missing = of_names["words found"] > 0, np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
-        word, mark = ((found[what] > 0) & (missing > 0) for what in ("words differ", "marks differ"))
         if isinstance(self.belief, BeliefWithin):
-            # One source does not add marks by habit. Its belief has each node's easiest partner, and so few rewordings.
-            unusual_word, unusual_mark = np.zeros_like(belief), _unusual(mark, belief, _MARKED_SIBLINGS, at_first=0)
+            # A source does not vary marks or order by habit, so there is doubt from the start. Other words tell
+            # nothing here: the belief has each node's easiest partner, and so too few of the reworded ones.
+            word = _unusual(found["reordered"] > 0, belief, _MARKED_SIBLINGS, at_first=0)
+            mark = _unusual(marked, belief, _MARKED_SIBLINGS, at_first=0)
         else:
-            siblings = belief[~word].sum() / 2
-            unusual_word = _unusual(word, belief, min(siblings, _REWORDED_SIBLINGS))
-            unusual_mark = _unusual(mark, belief, min(siblings, _MARKED_SIBLINGS))
-        unusual_mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
-        return {
-            **of_names,
-            "unusual word": alike * unusual_word * (unusual_mark == 0) * missing,
-            "unusual mark": alike * unusual_mark,
-        }
+            siblings = belief[reworded == 0].sum() / 2
+            word = _unusual(reworded > 0, belief, min(siblings, _REWORDED_SIBLINGS))
+            mark = _unusual(marked, belief, min(siblings, _MARKED_SIBLINGS))
+        mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
+        mark = np.maximum(mark, word * found["reordered"])
+        alike = of_names["words found"] > 0
+        return {**of_names, "unusual word": alike * word * reworded * (mark == 0), "unusual mark": alike * mark}
+
+
+def _without_habits(words: csr_array, marks: csr_array, of_other_graph: csr_array) -> csr_array:
+    """A word that only one source uses, and in several names, is its way of naming things: "River Avon" for "Avon"."""
+    habitual = (words.sum(0) > 1) & (of_other_graph.sum(0) == 0) & (marks.sum(0) == 0)
+    return entries(words, ~habitual[words.indices])
 
 
 def _unusual(differing: Mask, belief: Floats, siblings: float, at_first: float = _FREELY) -> Floats:

@@ -23,7 +23,7 @@ _UNLISTED = -4.0
 """The log-odds of a pair that was not even a candidate."""
 _LISTED = 4
 """How many of its fellow members an entity can be relied on to have as candidates, however large the cluster."""
-_REDUNDANCY = 0.7
+_REDUNDANCY = 0.6
 """The pairs between two clusters mostly repeat each other: n of them weigh as n ** (1 - this) would."""
 
 

@@ -197,8 +197,6 @@ def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
     def confidence_at(calibration: Calibration) -> Doubles:
         return rounds.assign(replace(state, calibration=calibration), pairs, scored.scores).confidence
 
-    if rounds.constraint.within:  # there the correction never learns from its own verdicts, and needs no damping
-        return Calibration(offset=state.overlap.scarcity, ceiling=ceiling)
     if len(checks) and max(state.overlap.shares) > _NEARLY_ALL:
         return sharpened(ceiling, pairs, confidence_at, checks)
     unmatched = 1 - max(state.overlap.shares)

@@ -81,7 +81,7 @@ FEATURES = (
     Feature("common words swapped", "name", "the names differ in words that many names have, as variants do", AGAINST),
     Feature("common words added", "name", "one name adds words that many names have, as a variant does", AGAINST),
     Feature("unusual word", "name", "the names differ in a word, where other links are worded alike", AGAINST),
-    Feature("unusual mark", "name", "they differ in a number or a word like Pro or South, as few links do", AGAINST),
+    Feature("unusual mark", "name", "the names differ in a number, in Pro or South, or in order, as few do", AGAINST),
     Feature("numerals differ", "name", "each name has a numeral that the other lacks", AGAINST),
     Feature("numeral missing", "name", "one name has a numeral that the other lacks", AGAINST),
     Feature("fewer namesakes", "name", "both have namesakes in their own graphs", AGAINST),
@@ -156,18 +156,15 @@ class Contradiction(NamedTuple):
     excuses: Mapping[str, float] = {}
 
 
-_DESPITE_NAMES = {
-    **dict.fromkeys(("same day", "same identifier", "same identity link"), 1),
-    **dict.fromkeys(("fields for", "closeness", "shared neighbours"), 0.4),
-}
+_NOT_SIBLINGS = {"same identifier": 1, "same identity link": 1, "fields for": 0.4, "closeness": 0.4}
 CONTRADICTIONS = {
     "fields against": Contradiction(2),
     "other fields against": Contradiction(0, voids=0.9, excuses={"fields for": 0.7}),
     "identifiers differ": Contradiction(3, voids=0.5),
     "identity links differ": Contradiction(4, voids=1),
     "classes clash": Contradiction(3, voids=0.5),
-    "unusual word": Contradiction(0, voids=0.9, excuses=_DESPITE_NAMES),
-    "unusual mark": Contradiction(0, voids=1, excuses=_DESPITE_NAMES),
+    "unusual word": Contradiction(0, voids=0.9, excuses=_NOT_SIBLINGS | {"same day": 1, "shared neighbours": 0.4}),
+    "unusual mark": Contradiction(0, voids=1, excuses=_NOT_SIBLINGS),
 }
 """Real data holds too few namesakes for training alone to find these. However alike two records are, a second field
 that differs, or an identifier, must be able to outweigh that."""

@@ -23,6 +23,8 @@ _FREELY = 0.25
 """Where this share of the links differ in wording, a difference does not count."""
 _REWORDED_SIBLINGS, _MARKED_SIBLINGS = 1, 3
 """Up to this many other such pairs may be siblings too, and excuse nothing: one for each two links worded alike."""
+_HALF_FREELY = 30
+"""So many reworded links halve the doubt in a rewording, however small their share."""
 _WHOLE_WORD = 0.6
 """The weight of missing words from which a difference counts in full. A typing error weighs less."""
 
@@ -67,7 +69,9 @@ class Siblings:
     def _spare(self, bags: tuple[csr_array, csr_array], pairs: Pairs) -> Floats:
         """(2, pairs) how many of each end's parts in `bags` the other name lacks."""
         found = shared((bags[0], self.written[1]), pairs), shared((self.written[0], bags[1]), pairs)
-        return np.stack([side.sum(1)[nodes] for side, nodes in zip(bags, pairs.sides, strict=True)]) - np.stack(found)
+        totals = [side.sum(1)[nodes] for side, nodes in zip(bags, pairs.sides, strict=True)]
+        spare: Floats = np.stack(totals) - np.stack(found)
+        return spare
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,7 @@ class SiblingEvidence:
         else:
             siblings = belief[reworded == 0].sum() / 2
             word = _unusual(reworded > 0, belief, min(siblings, _REWORDED_SIBLINGS))
+            word /= 1 + belief[reworded > 0].sum() / _HALF_FREELY
             mark = _unusual(marked, belief, min(siblings, _MARKED_SIBLINGS))
         mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
         mark = np.maximum(mark, word * found["reordered"])

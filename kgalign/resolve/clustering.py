@@ -1,7 +1,7 @@
 """From the probabilities of pairs to clusters, weighing the pairs that speak against a merge with those for it.
 
-Clusters are merged best first. The affinity of two is about the mean log-odds of the pairs between them, so one wrong
-link cannot fuse two clusters whose other members plainly differ, and a third member can settle a doubtful pair.
+Clusters are merged best first. The affinity of two pools the log-odds of all the pairs between them, so one wrong link
+cannot fuse two clusters whose other members plainly differ, and a third member can settle a doubtful pair.
 """
 
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _UNLISTED = -4.0
 _LISTED = 4
 """How many of its fellow members an entity can be relied on to have as candidates, however large the cluster."""
 _REDUNDANCY = 0.6
-"""The pairs between two clusters mostly repeat each other: n of them weigh as n ** (1 - this) would."""
+"""The pairs between two clusters largely repeat each other: n of them weigh as n ** (1 - this) would."""
 
 
 class Clusters(NamedTuple):

@@ -157,6 +157,7 @@ class Contradiction(NamedTuple):
 
 
 _NOT_SIBLINGS = {"same identifier": 1, "same identity link": 1, "fields for": 0.4, "closeness": 0.4}
+"""What speaks for one thing under two names. Siblings often share a date and their neighbours."""
 CONTRADICTIONS = {
     "fields against": Contradiction(2),
     "other fields against": Contradiction(0, voids=0.9, excuses={"fields for": 0.7}),
@@ -166,8 +167,8 @@ CONTRADICTIONS = {
     "unusual word": Contradiction(0, voids=0.9, excuses=_NOT_SIBLINGS | {"same day": 1, "shared neighbours": 0.4}),
     "unusual mark": Contradiction(0, voids=1, excuses=_NOT_SIBLINGS),
 }
-"""Real data holds too few namesakes for training alone to find these. However alike two records are, a second field
-that differs, or an identifier, must be able to outweigh that."""
+"""Real data holds too few namesakes and siblings for training alone to find these. However alike two records are, a
+second field that differs, or an identifier, must be able to outweigh that."""
 
 
 def _inputs() -> dict[str, int]:

@@ -21,6 +21,8 @@ _LEAST_WEIGHT, _MOST_WEIGHT, _HALFWAY_NODES = 0.5, 0.65, 30
 fewer nodes it rests on."""
 _ASSUMED_WEIGHT = 0.55
 """The same for an overlap that is only assumed."""
+_UNEVEN = 4
+"""The factor by which the shares of kinds that go together may still differ."""
 _SCARCE = 0.05
 """Below this share, look-alikes outnumber the matches."""
 _LEAST_FOR_EXAMPLES = 0.03
@@ -64,7 +66,19 @@ class Overlap:
         left, right = (np.clip(shares, _LEAST, _MOST) for shares in self.by_node)
         larger = np.maximum(left[pairs.left], right[pairs.right])
         prior: Doubles = np.log(larger) - np.log1p(-left)[pairs.left] - np.log1p(-right)[pairs.right]
-        return self.weight * prior
+        return self.weight * (prior - self._mismatch(pairs))
+
+    def _mismatch(self, pairs: Pairs) -> Doubles:
+        """Kinds that go together are matched about equally often, each next to the rest of its graph.
+
+        So where a list's rows link to an atlas's countries and none to its languages, the next language is unlikely.
+        """
+        left, right = (
+            np.log(np.maximum(own, _LEAST) / max(share, _LEAST))
+            for own, share in zip(self.by_node, self.shares, strict=True)
+        )
+        mismatch: Doubles = np.maximum(np.abs(left[pairs.left] - right[pairs.right]) - np.log(_UNEVEN), 0)
+        return mismatch
 
     @property
     def scarcity(self) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kgalign.graph import Ints
 from kgalign.numerics.components import components
-from kgalign.numerics.rows import first_rows, pair_codes
+from kgalign.numerics.rows import among, first_rows, pair_codes
 from kgalign.resolve.rules import Partition, Rules
 
 __all__ = ["Clusters", "Rules", "cluster"]
@@ -85,6 +85,12 @@ class _Evidence(NamedTuple):
         total, listed = (np.bincount(which, values).astype(np.float64) for values in (self.total, self.listed))
         return _Evidence(pairs[first], total, listed)
 
+    def merged(self, into: Ints) -> "_Evidence":
+        """Between the clusters that its nodes have gone `into`."""
+        pairs = into[self.pairs]
+        apart = pairs[:, 0] != pairs[:, 1]
+        return self.only(apart).summed(pairs[apart])
+
     def affinity(self, sizes: tuple[Ints, Ints]) -> Doubles:
         """The log-odds that two clusters of these sizes are one."""
         expected = np.minimum(sizes[0] * sizes[1], _LISTED * np.sqrt(np.minimum(*sizes)))
@@ -95,30 +101,40 @@ class _Evidence(NamedTuple):
 
 def _agglomerated(count: int, evidence: _Evidence, partition: Partition, least: float) -> Ints:
     """Labels, after merging any two clusters that have their highest affinity for each other, while that is `least`."""
-    labels, sizes = np.arange(count), np.ones(count, np.int64)
-    while len(evidence.pairs):
+    labels = np.arange(count)
+    while True:
+        into = _sweep(np.bincount(labels, minlength=count), evidence, partition, least)
+        if (into == np.arange(count)).all():
+            return labels
+        labels, evidence = into[labels], evidence.merged(into)
+
+
+def _sweep(sizes: Ints, evidence: _Evidence, partition: Partition, least: float) -> Ints:
+    """Where each cluster ends up. One that has no partner left sits the rest of the sweep out.
+
+    A large cluster gains one member in a step, and those many steps must not go over all the pairs.
+    """
+    count = len(sizes)
+    labels = np.arange(count)
+    while True:
         first, second = evidence.pairs.T
         affinity = evidence.affinity((sizes[first], sizes[second])).round(9)  # the same from both ends
-        best = _best_of_each(first, affinity)
-        best = best[(affinity[best] >= least - 1e-9) & (affinity[best] > -np.inf)]
+        enough = np.flatnonzero((affinity >= least - 1e-9) & (affinity > -np.inf))
+        best = enough[_best_of_each(first[enough], affinity[enough])]
         favourite = np.full(count, -1)
         favourite[first[best]] = second[best]
         mutual = best[(favourite[second[best]] == first[best]) & (first[best] < second[best])]
         if not len(mutual):
-            break
+            return labels
         allowed = np.array([partition.merge(*pair) for pair in evidence.pairs[mutual].tolist()], bool)
 
         refused = evidence.pairs[mutual[~allowed]]
-        evidence.total[np.isin(pair_codes(np.sort(evidence.pairs, 1)), pair_codes(refused))] = -np.inf
+        evidence.total[among(evidence.pairs, np.concatenate([refused, refused[:, ::-1]]))] = -np.inf
         kept, gone = evidence.pairs[mutual[allowed]].T
         into = np.arange(count)
         into[gone] = kept
         labels, sizes[kept] = into[labels], sizes[kept] + sizes[gone]
-        component = components(count, evidence.pairs)
-        unsettled = np.isin(component, component[first[best]])
-        evidence = evidence.only(unsettled[first] & (into[first] != into[second]))
-        evidence = evidence.summed(into[evidence.pairs])
-    return labels
+        evidence = evidence.only((favourite[first] >= 0) & (favourite[second] >= 0)).merged(into)
 
 
 def _members(merged: Ints, evidence: _Evidence, threshold: float) -> Clusters:

@@ -8,6 +8,8 @@ from kgalign.compare.text import plain
 
 _ASIDE = re.compile(r"\([^()]*\)|\b[^\W\d]\.|['’]s\b")
 """A remark in brackets, an initial, or a possessive."""
+_SECOND_CENTURY = re.compile(r"(?<=\d{4}[-–/])\d\d(?=\d\d\b)")
+"""The season 2009-2010 is also written 2009-10."""
 _PART = re.compile(r"[a-z+#]+|[\d.]+")
 _FILLERS = {
     *PARTICLES,
@@ -53,4 +55,4 @@ def read_parts(name: str) -> Parts:
 
 
 def _split(name: str) -> list[str]:
-    return [_SPELLINGS.get(part, part) for part in _PART.findall(plain(name))]
+    return [_SPELLINGS.get(part, part) for part in _PART.findall(plain(_SECOND_CENTURY.sub("", name)))]

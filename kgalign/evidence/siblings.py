@@ -24,7 +24,7 @@ _FREELY = 0.25
 _REWORDED_SIBLINGS, _MARKED_SIBLINGS = 1, 3
 """Up to this many other such pairs may be siblings too, and excuse nothing: one for each two links worded alike."""
 _HALF_FREELY = 30
-"""So many reworded links halve the doubt in a rewording, however small their share."""
+"""So many links with a difference halve the doubt in it, however small their share."""
 _WHOLE_WORD = 0.6
 """The weight of missing words from which a difference counts in full. A typing error weighs less."""
 
@@ -40,12 +40,12 @@ class Siblings:
         nodes = np.r_[best[0][:, 0], best[1][:, 0] + border]
         by_node = counts(nodes, np.arange(count), (border + len(graphs[1]), count))
         bags, _ = word_bags(written + telling + marks)
-        self.written, words, self.marks = (
+        self.written, self.telling, self.marks = (
             (own[:border], own[border:]) for own in (by_node @ bags[count * n : count * (n + 1)] for n in range(3))
         )
-        self.telling = (
-            _without_habits(words[0], self.marks[0], self.written[1]),
-            _without_habits(words[1], self.marks[1], self.written[0]),
+        self.unhabitual = (
+            _without_habits(self.telling[0], self.written[1]),
+            _without_habits(self.telling[1], self.written[0]),
         )
         keys_by_node = np.zeros((len(keys), by_node.shape[0]), np.int64)
         keys_by_node[:, nodes] = keys
@@ -59,7 +59,7 @@ class Siblings:
         words, marks = (self._spare(bags, pairs) for bags in (self.telling, self.marks))
         same_wording, same_order = self.keys[0][:, pairs.left] == self.keys[1][:, pairs.right]
         return {
-            "words differ": words.any(0),
+            "words differ": self._spare(self.unhabitual, pairs).any(0),
             "marks differ": marks.any(0),
             "marks swapped": marks.all(0),
             "only marks differ": (marks == words).all(0),
@@ -98,7 +98,6 @@ class SiblingEvidence:
         else:
             siblings = belief[reworded == 0].sum() / 2
             word = _unusual(reworded > 0, belief, min(siblings, _REWORDED_SIBLINGS))
-            word /= 1 + belief[reworded > 0].sum() / _HALF_FREELY
             mark = _unusual(marked, belief, min(siblings, _MARKED_SIBLINGS))
         mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
         mark = np.maximum(mark, word * found["reordered"])
@@ -106,18 +105,19 @@ class SiblingEvidence:
         return {**of_names, "unusual word": alike * word * reworded * (mark == 0), "unusual mark": alike * mark}
 
 
-def _without_habits(words: csr_array, marks: csr_array, of_other_graph: csr_array) -> csr_array:
+def _without_habits(words: csr_array, of_other_graph: csr_array) -> csr_array:
     """A word that only one source uses, and in several names, is its way of naming things: "River Avon" for "Avon"."""
-    habitual = (words.sum(0) > 1) & (of_other_graph.sum(0) == 0) & (marks.sum(0) == 0)
+    habitual = (words.sum(0) > 1) & (of_other_graph.sum(0) == 0)
     return entries(words, ~habitual[words.indices])
 
 
 def _unusual(differing: Mask, belief: Floats, siblings: float, at_first: float = _FREELY) -> Floats:
-    """For each `differing` pair: 1 if no other likely pair differs, and less the larger the share of those that do.
+    """For each `differing` pair: 1 if no other likely pair differs, and less the more of them do.
 
-    That share is `at_first` while no pair is likely.
+    Their share is `at_first` while no pair is likely.
     """
     own = differing * belief
-    share = (np.maximum(own.sum() - own - siblings, 0) + at_first) / (belief.sum() - belief + 1)
-    unusual: Floats = differing * np.maximum(1 - share / _FREELY, 0)
+    others = np.maximum(own.sum() - own - siblings, 0)
+    share = (others + at_first) / (belief.sum() - belief + 1)
+    unusual: Floats = differing * np.maximum(1 - share / _FREELY, 0) / (1 + others / _HALF_FREELY)
     return unusual

@@ -34,6 +34,7 @@ RESPELLED = [
     ("Apple", "Apple Inc."),
     ("Dr. Strangelove", "Dr. Strangelove (film)"),
     ("Pittsburg", "Pittsburgh"),
+    ("Coupe de France 2009-2010", "2009–10 Coupe de France"),
     ("Galaxy S21+", "Galaxy S21 Plus"),
     ("Martin Luther King Jr.", "King, Martin Luther, Junior"),
 ]
@@ -99,10 +100,10 @@ def test_a_difference_counts_less_the_more_links_have_one():
         evidence = Siblings(Names(labels, (8, 8)), graphs).fit(Belief.of(every, 1, (8, 8)))
         return evidence.describe(Pairs.union([every], (8, 8)))["unusual word"][-1]
 
-    # The share is (other such links - 1, and no less than 0, + 1/4) / (7 other links + 1); the doubt is 1 - 4 * share.
+    # With n other such links beyond the first, their share is (n + 1/4) / 8. The doubt is (1 - 4 share) / (1 + n / 30).
     assert doubt(["Heat", "Crash", "Solaris", "Dune"]) == 0
     assert doubt(["Heat", "Crash", "Solaris", "Dune Messiah"]) == pytest.approx(7 / 8)
-    assert doubt(["Heat", "Crash Site", "Solaris Bay", "Dune Messiah"]) == pytest.approx(3 / 8)
+    assert doubt(["Heat", "Crash Site", "Solaris Bay", "Dune Messiah"]) == pytest.approx(3 / 8 * 30 / 31)
     assert doubt(["Heat Wave", "Crash Site", "Solaris Bay", "Dune Messiah"]) == 0
 
 

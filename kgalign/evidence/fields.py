@@ -67,7 +67,7 @@ class FieldPair:
     def __init__(self, left: Field, right: Field, values: Values) -> None:
         self.fields, self.kind = (left, right), common_kind(left.kind, right.kind)
         self.prepared: list[Prepared] = [self.kind.prepare(values.texts(field.rows[:, 1])) for field in self.fields]
-        self.compare = Remembered(self._compare)
+        self._remembered = Remembered()
         random = np.random.default_rng(0)
         count = min(len(left.rows) * len(right.rows), _RANDOM_PAIRS)
         strangers = (field.rows[random.integers(len(field.rows), size=count), 0] for field in self.fields)
@@ -92,6 +92,9 @@ class FieldPair:
         np.minimum.at(levels, pair, grades)
         equal[pair[numbers[0] == numbers[1]]] = rows[0][numbers[0] == numbers[1]]
         return np.where(levels < len(self.kind.levels), levels, -1), equal
+
+    def compare(self, pairs: Pairs) -> Described:
+        return self._remembered(self._compare, pairs)
 
     def _compare(self, pairs: Pairs) -> Described:
         levels, equal = self.levels(pairs.left, pairs.right)
@@ -178,15 +181,15 @@ class Fields:
 
     def __init__(self, values: Values) -> None:
         self.values = values
-        self.fields, self.rows = zip(*(_fields(values, side) for side in (0, 1)), strict=True)
-        self.pair = cache(lambda left, right: FieldPair(self.fields[0][left], self.fields[1][right], values))
+        fields, self.rows = zip(*(_fields(values, side) for side in (0, 1)), strict=True)
+        self.pair = cache(lambda left, right: FieldPair(fields[0][left], fields[1][right], values))
         names: dict[tuple[str, Comparison], int] = {}
-        for place, field in enumerate(self.fields[1]):
+        for place, field in enumerate(fields[1]):
             if field.name or field.kind is POINT:
                 names.setdefault(("" if field.kind is POINT else field.name, field.kind), place)
         self.presumed = [
             (place, names[key])
-            for place, field in enumerate(self.fields[0])
+            for place, field in enumerate(fields[0])
             if (key := ("" if field.kind is POINT else field.name, field.kind)) in names
         ][:_MOST_CORRESPONDENCES]
 

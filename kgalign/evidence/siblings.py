@@ -50,10 +50,13 @@ class Siblings:
         keys_by_node = np.zeros((len(keys), by_node.shape[0]), np.int64)
         keys_by_node[:, nodes] = keys
         self.keys = keys_by_node[:, :border], keys_by_node[:, border:]
-        self.names, self.compare = names, Remembered(self._compare)
+        self.names, self._remembered = names, Remembered()
 
     def fit(self, belief: Belief) -> "SiblingEvidence":
         return SiblingEvidence(self, belief)
+
+    def compare(self, pairs: Pairs) -> Described:
+        return self._remembered(self._compare, pairs)
 
     def _compare(self, pairs: Pairs) -> Described:
         words, marks = (self._spare(bags, pairs) for bags in (self.telling, self.marks))

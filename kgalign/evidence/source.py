@@ -35,7 +35,7 @@ class Static:
     """A source that says the same whatever is believed. Subclasses give `compare`, which sees each pair once."""
 
     def __init__(self) -> None:
-        self._remembered = Remembered(self.compare)
+        self._remembered = Remembered()
 
     def fit(self, belief: Belief) -> Self:
         return self
@@ -44,27 +44,29 @@ class Static:
         return None
 
     def describe(self, pairs: Pairs) -> Described:
-        return self._remembered(pairs)
+        return self._remembered(self.compare, pairs)
 
     def compare(self, pairs: Pairs) -> Described:
         raise NotImplementedError
 
 
 class Remembered:
-    """Calls `compare`, a block at a time, for the pairs that were not in the last call. Most candidates stay."""
+    """Calls `compare`, a block at a time, for the pairs that were not in the last call. Most candidates stay.
 
-    def __init__(self, compare: Callable[[Pairs], Described]) -> None:
-        self.compare = compare
+    It does not keep `compare`, or its owner would be in a cycle, and hold its memory past the end of the matching.
+    """
+
+    def __init__(self) -> None:
         self.pairs: Pairs | None = None
         self.values: Described = {}
 
-    def __call__(self, pairs: Pairs) -> Described:
+    def __call__(self, compare: Callable[[Pairs], Described], pairs: Pairs) -> Described:
         before = pairs.places_in(self.pairs) if self.pairs else np.full(len(pairs), -1)
         values = {name: old[before] for name, old in self.values.items()} if self.pairs else {}
         unseen = np.flatnonzero(before < 0)
         for start in range(0, len(unseen), _BLOCK):
             block = unseen[start : start + _BLOCK]
-            for name, new in self.compare(pairs[block]).items():
+            for name, new in compare(pairs[block]).items():
                 values.setdefault(name, np.empty(len(pairs), np.float32))[block] = new
         self.pairs, self.values = pairs, values
         return values

@@ -33,7 +33,7 @@ class View(Static):
         super().__init__()
         self.feature, self.present = feature, present
 
-    def propose(self) -> Shortlists:
+    def propose(self) -> Shortlists | None:
         return self.shortlists
 
     @cached_property
@@ -54,9 +54,12 @@ class View(Static):
 class DenseView(View):
     """A node without a vector has zeros."""
 
-    def __init__(self, feature: str, left: Tensor, right: Tensor, spread: Spread) -> None:
+    def __init__(self, feature: str, left: Tensor, right: Tensor, spread: Spread, *, proposes: bool = True) -> None:
         super().__init__(feature, (left.any(1).cpu().numpy(), right.any(1).cpu().numpy()))
-        self.left, self.right, self.spread = left, right, spread
+        self.left, self.right, self.spread, self.proposes = left, right, spread, proposes
+
+    def propose(self) -> Shortlists | None:
+        return self.shortlists if self.proposes else None
 
     def search(self, count: int) -> Shortlists:
         return dense_proposals(self.left, self.right, count, self.spread)

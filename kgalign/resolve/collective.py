@@ -179,7 +179,9 @@ def _with_meaformer(rounds: Rounds, state: State) -> State:
     embeddings = problem.learner.teach("Training MEAformer", taught, no_pairs(), min_steps=_steps(problem, len(taught)))
     if not problem.learner.taught:
         return state
-    return replace(state, taught=taught, embedding=DenseView("MEAformer", *embeddings, problem.spread))
+    # Without edges, it sees nothing that other sources have not searched already.
+    view = DenseView("MEAformer", *embeddings, problem.spread, proposes="graph" in problem.modalities.bags)
+    return replace(state, taught=taught, embedding=view)
 
 
 def _steps(problem: Problem, pairs: int) -> int:

@@ -33,6 +33,11 @@ def test_a_third_member_settles_a_doubtful_pair():
     assert clustered(3, {(0, 1): 0.4, (0, 2): 0.99, (1, 2): 0.99}).labels.tolist() == [0, 0, 0]
 
 
+def test_an_entity_that_is_too_doubtful_for_each_member_can_join_them_all():
+    assert clustered(3, {(0, 2): 0.72, (1, 2): 0.72}).labels.tolist() == [0, 1, 2]
+    assert clustered(3, {(0, 1): 0.99, (0, 2): 0.72, (1, 2): 0.72}).labels.tolist() == [0, 0, 0]
+
+
 def test_a_source_has_two_members_only_if_they_are_duplicates():
     evidence = {(0, 2): 0.999, (1, 2): 0.9, (0, 1): 0.9}
     assert clustered(3, evidence, sources=[0, 0, 1]).labels.tolist() == [0, 1, 0]

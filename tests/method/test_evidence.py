@@ -149,6 +149,13 @@ def test_a_node_has_no_say_in_its_own_prior():
     assert overlap.by_node[0] == pytest.approx([2 / 4, 2 / 4, 3 / 4])
 
 
+def test_a_kind_that_finds_no_partners_lowers_the_prior():
+    overlap = Overlap([0.5, 0.1], [np.array([0.5]), np.array([0.1, 0.05, 0.005])], weight=1)
+    usual, rarer, unmatched = overlap.prior(Pairs.union([np.array([[0, 0], [0, 1], [0, 2]])], (1, 3)))
+    assert (usual, rarer) == pytest.approx((-log(0.9), -log(0.95)))
+    assert unmatched == pytest.approx(-log(0.995) - log(20 / 4))
+
+
 def test_the_shipped_scorer_is_small_and_monotone():
     shipped, columns = Scorer.load(), torch.arange(len(INPUTS))
     inputs = torch.rand(200, len(INPUTS), generator=torch.Generator().manual_seed(0))

@@ -1,3 +1,4 @@
+import gc
 import random
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import torch
 
 from kgalign import InputError, Settings, align
 from kgalign.evaluation import evaluate, score_links
+from kgalign.evidence.source import Remembered
 from kgalign.numerics import neighbours, storage
 from kgalign.scoring import adaptation
 
@@ -207,3 +209,13 @@ def test_logs_its_rounds_and_notes_and_prints_nothing(pair, caplog, capsys):
     assert alignment.notes == [record.message for record in caplog.records if record.levelname == "INFO"] != []
     assert caplog.messages[0].startswith("A round scored")
     assert capsys.readouterr() == ("", "")
+
+
+def test_what_the_sources_remember_is_freed_without_a_garbage_collection(pair):
+    gc.collect()
+    gc.disable()
+    try:
+        align(*pair, settings=quick())
+        assert not [each for each in gc.get_objects() if type(each) is Remembered]
+    finally:
+        gc.enable()

@@ -20,7 +20,8 @@ from kgalign.preparation import prepare
 from kgalign.progress import silent
 from kgalign.resolve.collective import match_collectively
 from kgalign.resolve.problem import Problem
-from kgalign.resolve.rounds import Rounds, Scored, State
+from kgalign.resolve.rounds import Rounds
+from kgalign.resolve.state import Scored, State
 from kgalign.scoring.choices import ChoiceSets
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES, INPUTS

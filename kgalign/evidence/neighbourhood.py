@@ -16,6 +16,8 @@ from kgalign.numerics.pairs import Pairs
 
 _LABEL_PARTS, _PART_WIDTH = 4, 64
 """Labels are spread a part at a time, which keeps them small."""
+_MANY_SHARED = 3
+"""Two nodes that share more neighbours are judged by proportions: a hub has many that its partner lacks."""
 
 
 class Neighbourhood:
@@ -58,12 +60,13 @@ class NeighbourEvidence:
         shared, weight = sampled_product(left, self.belief.matrix, right, pairs.pattern)
         (left_count, left_squares), (right_count, right_squares) = self._matched(self.graphs.weighted(2), pairs)
         degrees = [(np.log1p(own) / 2)[nodes] for own, nodes in zip(self.graphs.degrees, pairs.sides, strict=True)]
-        unshared = (np.log1p(np.maximum(count - shared, 0)) for count in (left_count, right_count))
+        scale = np.maximum(shared / _MANY_SHARED, 1)
+        unshared = (np.log1p(np.maximum(count - shared, 0) / scale) for count in (left_count, right_count))
         return {
             "neighbours": weight / (np.sqrt(left_squares * right_squares) + 0.02) * self.belief.maturity,
             "two hops": self._two_hops(pairs) * self.belief.maturity,
             "shared neighbours": np.log1p(shared),
-            "degree gap": np.abs(degrees[0] - degrees[1]) * 2,
+            "degree gap": np.abs(degrees[0] - degrees[1]) * 2 / np.sqrt(scale),
             **lesser_and_greater("lower degree", "higher degree", *degrees),
             **lesser_and_greater("fewer unshared neighbours", "more unshared neighbours", *unshared),
         }

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgalign.evidence.belief import SURE
 from kgalign.graph import Ints
 from kgalign.numerics.pairs import Doubles, Pairs
 
 _SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
 """A factor and an offset for the scores."""
-_PRICE_OF_SHARPENING = 0.002
+_PRICE_OF_SHARPENING = 0.001
 """The squared error that a bolder scale must save, as a few hundred seeds are noisy."""
+_LIKELY = 0.75
+"""The links that a ceiling is checked on: those that the default threshold writes."""
 _PRIOR_LINKS = 20
 """Imagined links that bear the ceiling out, so that one wrong seed does not lower it much."""
 
@@ -27,10 +28,13 @@ class Calibration(NamedTuple):
 
 
 def capped(scale: Calibration, pairs: Pairs, confidence: Doubles, checks: Ints) -> Calibration:
-    """Confidence is no higher than the sure links of held-out entities are right. Few of them leave it as it is."""
-    sure = np.isin(pairs.left, checks[:, 0]) & (confidence > SURE)
-    right = pairs[sure].among(checks).sum()
-    ceiling = (right + _PRIOR_LINKS * scale.ceiling) / (confidence[sure].sum() + _PRIOR_LINKS)
+    """Confidence is no higher than the links of held-out entities are right. Few of them leave it as it is.
+
+    The scorer has learned from those very seeds, which flatters it. So a standard error is added to its mistakes.
+    """
+    claims = _of_ends(pairs, checks) * (confidence > _LIKELY)
+    right, wrong = (claims[kept].sum() for kept in (pairs.among(checks), ~pairs.among(checks)))
+    ceiling = (right - np.sqrt(wrong) + _PRIOR_LINKS * scale.ceiling) / (claims @ confidence + _PRIOR_LINKS)
     return scale._replace(ceiling=min(float(ceiling), 1.0))
 
 
@@ -38,12 +42,18 @@ def sharpened(
     ceiling: float, pairs: Pairs, confidence_at: Callable[[Calibration], Doubles], checks: Ints
 ) -> Calibration:
     """The scale that gives the held-out entities the least squared error."""
-    own = np.isin(pairs.left, checks[:, 0])
+    own, right = _of_ends(pairs, checks), pairs.among(checks)
 
     def tried(sharpening: tuple[float, float]) -> tuple[float, Calibration]:
         confidence = confidence_at(scale := Calibration(*sharpening, ceiling))
         scale = capped(scale, pairs, confidence, checks)
-        error = np.square(confidence[own] * scale.ceiling - pairs[own].among(checks)).sum() / len(checks)
+        error = float(own @ np.square(confidence * scale.ceiling - right)) / len(checks)
         return error + _PRICE_OF_SHARPENING * (sharpening != _SHARPENINGS[0]), scale
 
     return min(map(tried, _SHARPENINGS))[1]
+
+
+def _of_ends(pairs: Pairs, checks: Ints) -> Doubles:
+    """The share of each pair's two ends that are held out. Errors of partnerless nodes show only at the far end."""
+    share: Doubles = np.mean([np.isin(nodes, own) for nodes, own in zip(pairs.sides, checks.T, strict=True)], 0)
+    return share

@@ -14,10 +14,12 @@ from kgalign.features.bags import neighbours
 from kgalign.graph import Graph, Ints
 from kgalign.numerics.pairs import Doubles, touching
 from kgalign.resolve.calibration import Calibration, capped, sharpened
+from kgalign.resolve.examples import HIDDEN_SHARE
 from kgalign.resolve.given import ENOUGH_SEEDS
 from kgalign.resolve.previous import resumed
 from kgalign.resolve.problem import Outcome, Problem
-from kgalign.resolve.rounds import HIDDEN_SHARE, Rounds, Scored, State
+from kgalign.resolve.rounds import Rounds
+from kgalign.resolve.state import Scored, State
 from kgalign.resolve.undecided import worth_encoding
 
 _SETTLED, _SETTLED_LATE = 0.02, 0.008

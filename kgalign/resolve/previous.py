@@ -10,7 +10,7 @@ from kgalign.known import renumbered
 from kgalign.numerics.pairs import touching
 from kgalign.numerics.rows import among
 from kgalign.resolve.problem import Problem
-from kgalign.resolve.rounds import State
+from kgalign.resolve.state import State
 
 _FREE_SETTINGS = ("threshold", "many", "device", "memory_limit", "random_seed")
 """They do not change what the scorer sees."""

@@ -1,9 +1,8 @@
 """One round of matching: evidence, candidates, scores and probabilities, given what the last round believed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,34 +13,23 @@ from kgalign.evidence.shared_facts import FactEvidence
 from kgalign.evidence.source import Described, Evidence, Source
 from kgalign.features.bags import neighbours
 from kgalign.graph import Floats, Ints, Mask
-from kgalign.numerics.pairs import Doubles, Pairs, touching
+from kgalign.numerics.pairs import Doubles, Pairs
 from kgalign.numerics.spreading import on_threads
-from kgalign.resolve.calibration import Calibration
-from kgalign.resolve.clustering import Rules, cluster
 from kgalign.resolve.constraint import Assignment
+from kgalign.resolve.examples import draw_examples, draw_verdicts
 from kgalign.resolve.given import Given
 from kgalign.resolve.overlap import Overlap
 from kgalign.resolve.problem import Problem
-from kgalign.scoring.adaptation import Adapted, Examples, choices_of
-from kgalign.scoring.choices import ChoiceSets
+from kgalign.resolve.state import FLOOR, Scored, State
+from kgalign.scoring.adaptation import Adapted, choices_of
 from kgalign.scoring.inputs import Inputs
 from kgalign.scoring.schema import FAMILIES
 from kgalign.scoring.scorer import Scorer
 
-_FLOOR = 0.07
-"""The belief that a pair needs in order to count as evidence for others."""
 _FIRST_FLOOR = 0.75
-"""The same after the first round. A scorer that learns from that round's guesses mixes up variants of one thing."""
-_TENTATIVE_FLOOR = 0.68
-"""The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
+"""The floor after the first round. A scorer that learns from that round's guesses mixes up variants of one thing."""
 ASSUMED_OVERLAP = 0.8
 """For a tentative start. It is high, or the first pairs would never be likely enough to lead to others."""
-_EXAMPLES, _VERDICTS = 2000, 8000
-"""What the correction learns from in a round: true pairs or, within one graph, pairs of either kind."""
-_LEAST_STAKE = 0.02
-"""Next to a match, the chance of a hopeless pair to be learned from."""
-HIDDEN_SHARE = 0.3
-"""How often an example does without each family of evidence."""
 _OVERLAP_STEPS = 6
 """The overlap and the probabilities depend on each other, and settle in a few turns."""
 _TELLING_NEIGHBOURS = 3
@@ -52,44 +40,6 @@ _HOPELESS = -10.0
 """A further fit to the same inputs would not lift a lower score enough to matter, so that pair is not scored again."""
 _UNLIKE = -12.0
 """The score below which two entities that can be compared plainly differ."""
-
-
-@dataclass(frozen=True)
-class State:
-    """What passes from round to round.
-
-    Attributes:
-        latest: The last round's probabilities.
-        belief: Follows them with some inertia, and is what evidence rests on.
-        embedding: MEAformer's view, once it is trained.
-        taught: The pairs that it was trained on.
-        adapting: Whether the scorer still learns. One from an earlier run is kept, so that links do not flip by chance.
-        tentative: Whether the overlap is only assumed. Then only sure pairs count as evidence for others.
-    """
-
-    latest: Belief
-    belief: Belief
-    given: Given
-    overlap: Overlap
-    scorer: Adapted
-    taught: Ints
-    embedding: Source | None = None
-    tentative: bool = False
-    adapting: bool = True
-    calibration: Calibration = Calibration()  # noqa: RUF009 - a tuple
-
-    @property
-    def floor(self) -> float:
-        return _TENTATIVE_FLOOR if self.tentative else _FLOOR
-
-
-class Scored(NamedTuple):
-    """A round's candidates. `scores` include the prior."""
-
-    inputs: Inputs
-    scores: Doubles
-    assignment: Assignment
-    correspondences: Sequence[Correspondence]
 
 
 class Rounds:
@@ -133,7 +83,7 @@ class Rounds:
     def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
         """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
         adapt = learn and state.adapting and state.scorer.can_learn
-        examples = self._examples(state) if adapt and not self.constraint.within else None
+        examples = draw_examples(state, self.problem, self.random) if adapt and not self.constraint.within else None
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
@@ -144,7 +94,7 @@ class Rounds:
                 _, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
                 choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
             else:
-                choices = self._verdicts(state, inputs, shipped + prior, prior)
+                choices = draw_verdicts(state, self.problem, self.random, inputs, shipped + prior, prior)
             refit = state.scorer.width == len(inputs.columns)
             hopeful = np.flatnonzero((scores + prior > _HOPELESS) | (not refit))
             state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
@@ -186,7 +136,7 @@ class Rounds:
         if examples is not None:
             left[examples[:, 0]] = right[examples[:, 1]] = True
         if self.constraint.within:  # a long list is for a large cluster, whose members have found partners already
-            left = right = state.latest.masses[0] > _FLOOR
+            left = right = state.latest.masses[0] > FLOOR
         proposed = (lists.table((left, right)) for each in evidence if (lists := each.propose()))
         tables: Iterable[Ints] = chain([state.given.fixed, state.latest.above(0), state.belief.above(0)], proposed)
         if self.constraint.within:
@@ -243,34 +193,3 @@ class Rounds:
             masses.append(mass * (len(seeds) + 10) / (mass[seeds].sum() + 10))
             voters.append(own)
         return Overlap.of(masses, voters, self.problem.kinds)
-
-    def _examples(self, state: State) -> Examples:
-        """Held-out seeds, which keep the scorer honest; and pairs drawn from its own probabilities, for the rest."""
-        checks, drawn = state.given.checks, state.latest.draw(self.random)
-        drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, self.problem.known.anchors]))]
-        drawn = self.random.permutation(drawn)[: max(_EXAMPLES - len(checks), 0)]
-        pairs, hidden = np.concatenate([checks, drawn]), self._hidden(state, drawn)
-        return Examples(pairs, np.pad(hidden, ((len(checks), 0), (0, 0))), state.overlap.unmatched(pairs))
-
-    def _verdicts(self, state: State, inputs: Inputs, unadapted: Doubles, prior: Doubles) -> ChoiceSets:
-        """Pairs within one graph to learn from. Where a pair's clusters overrule it, they are taken to be right.
-
-        The correction has no say in them: no rival holds it back, so it would drift further in every round.
-        """
-        pairs = inputs.pairs
-        confidence = self.constraint.assign(pairs, state.given.favour(pairs, unadapted)).confidence
-        labels = cluster(pairs.shape[0], pairs.table, confidence, Rules(state.given.trusted), 0.5).labels
-        together = labels[pairs.left] == labels[pairs.right]
-        right = self.random.random(len(pairs)) < np.where(together == (confidence > 0.5), confidence, together)
-        stakes = np.sqrt(np.maximum(confidence, right)) + _LEAST_STAKE
-        chances = np.minimum(_VERDICTS * stakes / stakes.sum(), 1)
-        drawn = np.flatnonzero(self.random.random(len(pairs)) < chances)
-        weights = chances.max() / chances[drawn]
-        shown = inputs.take(drawn, self._hidden(state, pairs[drawn].table))
-        return ChoiceSets.of_pairs(shown, prior[drawn], right[drawn], weights)
-
-    def _hidden(self, state: State, drawn: Ints) -> Mask:
-        """A drawn pair was chosen by the evidence; hiding some of that makes the rest earn its weight."""
-        hidden = self.random.random((len(drawn), len(FAMILIES))) < HIDDEN_SHARE
-        hidden[:, FAMILIES.index("MEAformer")] = touching(drawn, state.taught)
-        return hidden

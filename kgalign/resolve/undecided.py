@@ -9,7 +9,7 @@ import numpy as np
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.numerics.rows import among, first_per_node
 from kgalign.resolve.problem import Problem
-from kgalign.resolve.rounds import Scored, State
+from kgalign.resolve.state import Scored, State
 from kgalign.scoring.schema import FAMILIES
 from kgalign.settings import Encoded
 

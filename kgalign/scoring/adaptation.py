@@ -46,11 +46,13 @@ class Examples(NamedTuple):
         pairs: (n, 2)
         hidden: (n, families) the evidence that an example must do without, because it had a hand in choosing it.
         unmatched: (n, 2) for each end, the odds that a node like it has no partner.
+        weights: (n,) how many pairs each stands for.
     """
 
     pairs: Ints
     hidden: Mask
     unmatched: Doubles
+    weights: Doubles
 
 
 class Correction(nn.Module):
@@ -164,14 +166,15 @@ def choices_of(examples: Examples, inputs: Inputs, scores: Doubles, offsets: tup
 
     `scores` tell which options are worth showing. `offsets` are those of each pair, for a chooser on either side.
     """
-    sides, count = inputs.pairs.sides, len(examples.pairs)
+    sides = inputs.pairs.sides
 
     def of(task: tuple[int, bool]) -> ChoiceSets:
         side, alone = task
         own = np.flatnonzero(np.isin(sides[side], examples.pairs[:, side]))
         chooser, option = join(examples.pairs[:, side], sides[side][own])
         right = sides[1 - side][own[option]] == examples.pairs[chooser, 1 - side]
-        kept, weights = (~right, examples.unmatched[:, side]) if alone else (np.ones_like(right), np.ones(count))
+        kept = ~right if alone else np.ones_like(right)
+        weights = examples.weights * (examples.unmatched[:, side] if alone else 1)
         chooser, option, right = chooser[kept], own[option[kept]], right[kept]
         best = best_per_group(chooser, np.where(right, np.inf, scores[option] + offsets[side][option]), _OPTIONS)
         shown = (inputs.among(side, option) if alone else inputs).take(option[best], examples.hidden[chooser[best]])

@@ -50,7 +50,7 @@ class Words:
         self.numeral = np.array([word in ROMAN or not word.rstrip("+#").isalpha() for word in words], bool)
         self.lengths = np.array([len(word) for word in words], np.int32)
         self.initials, self.endings = (np.array([ord(word[end]) for word in words], np.int8) for end in (0, -1))
-        self.stems = np.unique(strings([_stem(word) for word in words]), return_inverse=True)[1]
+        self.stems = np.unique(strings([stem(word) for word in words]), return_inverse=True)[1]
 
     def coverage(self, left: Ints, right: Ints) -> tuple[Coverage, Coverage]:
         """For pairs of names, given by their numbers: the left one's in the right one, and the reverse."""
@@ -92,7 +92,7 @@ def singular(name: str) -> str:
     return name[:-3] + "y" if name.endswith("ies") else name.removesuffix("s")
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """The same for a singular and its plural, in most Western languages."""
     if len(word) < 4:
         return word

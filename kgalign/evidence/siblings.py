@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgalign.compare.comparison import strings
+from kgalign.compare.lookalikes import only_look_alike
 from kgalign.compare.name_parts import read_parts
 from kgalign.evidence.belief import Belief, BeliefWithin
 from kgalign.evidence.names import Names
@@ -27,6 +29,8 @@ _HALF_FREELY = 30
 """So many links with a difference halve the doubt in it, however small their share."""
 _WHOLE_WORD = 0.6
 """The weight of missing words from which a difference counts in full. A typing error weighs less."""
+_SHORT_NAME = 3
+"""Where this many other words agree, one that only looks alike is more often a typing error."""
 
 
 class Siblings:
@@ -39,7 +43,8 @@ class Siblings:
         border, count = len(graphs[0]), len(texts)
         nodes = np.r_[best[0][:, 0], best[1][:, 0] + border]
         by_node = counts(nodes, np.arange(count), (border + len(graphs[1]), count))
-        bags, _ = word_bags(written + telling + marks)
+        bags, parts = word_bags(written + telling + marks)
+        self.parts = strings(parts)
         self.written, self.telling, self.marks = (
             (own[:border], own[border:]) for own in (by_node @ bags[count * n : count * (n + 1)] for n in range(3))
         )
@@ -63,11 +68,23 @@ class Siblings:
         same_wording, same_order = self.keys[0][:, pairs.left] == self.keys[1][:, pairs.right]
         return {
             "words differ": self._spare(self.unhabitual, pairs).any(0),
+            "lookalikes": self._lookalikes(pairs, (words == 1).all(0) & ~marks.any(0)),
             "marks differ": marks.any(0),
             "marks swapped": marks.all(0),
             "only marks differ": (marks == words).all(0),
             "reordered": same_wording & ~same_order,
         }
+
+    def _lookalikes(self, pairs: Pairs, swapped: Mask) -> Mask:
+        """Of the names that are the same but for one `swapped` word, those whose two words only look alike."""
+        swapped = swapped & (shared(self.telling, pairs) < _SHORT_NAME)
+        ends, spare = pairs[swapped].sides, []
+        for side in (0, 1):
+            own, other = self.telling[side][ends[side]], self.written[1 - side][ends[1 - side]]
+            spare.append(self.parts[(own > other).indices])
+        found = np.zeros(len(pairs), bool)
+        found[swapped] = only_look_alike(*spare)
+        return found
 
     def _spare(self, bags: tuple[csr_array, csr_array], pairs: Pairs) -> Floats:
         """(2, pairs) how many of each end's parts in `bags` the other name lacks."""
@@ -90,13 +107,13 @@ class SiblingEvidence:
             return {}
         of_names, found = self.siblings.names.describe(pairs), self.siblings.compare(pairs)
         missing = np.minimum(of_names["more words missing"] / _WHOLE_WORD, 1)
-        reworded = np.maximum(found["words differ"] * missing, found["reordered"])
+        reworded = np.maximum(found["words differ"] * np.maximum(missing, found["lookalikes"]), found["reordered"])
         marked = found["marks differ"] * missing > 0
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
         if isinstance(self.belief, BeliefWithin):
-            # A source does not vary marks or order by habit, so there is doubt from the start. Other words tell
-            # nothing here: the belief has each node's easiest partner, and so too few of the reworded ones.
-            word = _unusual(found["reordered"] > 0, belief, _MARKED_SIBLINGS, at_first=0)
+            # A source does not vary marks, order or lookalikes by habit, so there is doubt from the start. Other words
+            # tell nothing here: the belief has each node's easiest partner, and so too few of the reworded ones.
+            word = _unusual(found["reordered"] + found["lookalikes"] > 0, belief, _MARKED_SIBLINGS, at_first=0)
             mark = _unusual(marked, belief, _MARKED_SIBLINGS, at_first=0)
         else:
             siblings = belief[reworded == 0].sum() / 2
@@ -104,7 +121,7 @@ class SiblingEvidence:
             mark = _unusual(marked, belief, min(siblings, _MARKED_SIBLINGS))
         mark *= np.maximum(found["marks swapped"], found["only marks differ"] * missing)
         mark = np.maximum(mark, word * found["reordered"])
-        alike = of_names["words found"] > 0
+        alike = of_names["words found"] + found["lookalikes"] > 0
         return {**of_names, "unusual word": alike * word * reworded * (mark == 0), "unusual mark": alike * mark}
 
 

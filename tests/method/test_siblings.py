@@ -29,7 +29,17 @@ REWORDED = [
     ("University of Michigan", "University of Chicago"),
     ("HDMI to VGA adapter", "VGA to HDMI adapter"),
 ]
+LOOKALIKES = [
+    ("Austria", "Australia"),
+    ("Iran", "Iraq"),
+    ("Gambia", "Zambia"),
+    ("Paraguay", "Uruguay"),
+    ("Maria Lopez", "Mario Lopez"),
+]
 RESPELLED = [
+    ("Phillipines", "Philippines"),
+    ("Untied Kingdom", "United Kingdom"),
+    ("Jhon Smith", "John Smith"),
     ("John Kennedy", "John F. Kennedy"),
     ("Apple", "Apple Inc."),
     ("Dr. Strangelove", "Dr. Strangelove (film)"),
@@ -57,7 +67,7 @@ def diagonal(count):
     return {(place, place) for place in range(count)}
 
 
-@pytest.mark.parametrize(("ours", "theirs"), MARKED + REWORDED)
+@pytest.mark.parametrize(("ours", "theirs"), MARKED + REWORDED + LOOKALIKES)
 def test_siblings_stay_apart_where_the_other_links_are_worded_alike(ours, theirs):
     assert linked([*SHARED, ours, "Quartz Lantern"], [*SHARED, theirs, "Mellow Hedge"]) == diagonal(4)
 
@@ -78,15 +88,22 @@ def test_a_source_may_pad_every_name(padding):
     assert linked(phones, [padding.format(name) for name in phones]) == diagonal(6)
 
 
-def test_a_birthday_outweighs_an_added_name():
+def test_lookalikes_are_linked_where_one_source_mistypes_many_names():
+    ours = ["Casablanca", "Manchester", "Montevideo", "Copenhagen", "Wellington", "Marseille", "Stockholm", "Edinburgh"]
+    theirs = ["Casablanca", "Manchster", "Montevidoe", "Copenhagn", "Welington", "Marseile", "Stokolm", "Edinborough"]
+    assert linked(ours, theirs) == diagonal(8)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("Wolfgang Mozart", "Wolfgang Amadeus Mozart"), ("Jon Dee", "John Dee")])
+def test_a_birthday_outweighs_another_word(ours, theirs):
     def born(place):
         return f'; :born "{1750 + 31 * place}-0{place + 1}-1{place}"'
 
     people = ["Marie Curie", "Alan Turing", "Grace Hopper", "Niels Bohr"]
-    assert linked([*people, "Wolfgang Mozart"], [*people, "Wolfgang Amadeus Mozart"], facts=born) == diagonal(5)
+    assert linked([*people, ours], [*people, theirs], facts=born) == diagonal(5)
 
 
-@pytest.mark.parametrize(("first", "second"), [*MARKED, REWORDED[-1]])
+@pytest.mark.parametrize(("first", "second"), [*MARKED, REWORDED[-1], *LOOKALIKES])
 def test_siblings_are_no_duplicates(first, second):
     names = [*SHARED, "Paper Moon", "Rear Window", first, second, "Pittsburg", "Pittsburgh"]
     clusters = dedupe(listing(names, "a"), settings=PLAIN).clusters()

@@ -46,6 +46,8 @@ _DAMPING_OF_SEEDS = 0.22
 """The more so if it learns from seeds, which all have a partner, where most entities have none."""
 _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
+_UNCHECKED_START = 0.98
+"""The same after a tentative start, which takes an entity's likeliest rival for its partner if it has none."""
 _AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
 """Links between unrelated graphs share next to no edges, and right ones most."""
 
@@ -196,7 +198,7 @@ def _steps(problem: Problem, pairs: int) -> int:
 def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
     """Held-out seeds all have a partner, so they can judge boldness only where nearly all of one graph has one too."""
     pairs, checks = scored.inputs.pairs, state.given.checks
-    ceiling = _UNCHECKED_EDGES if _has_only_edges(rounds) else 1.0
+    ceiling = _UNCHECKED_EDGES if _has_only_edges(rounds) else _UNCHECKED_START if state.tentative else 1.0
 
     def confidence_at(calibration: Calibration) -> Doubles:
         return rounds.assign(replace(state, calibration=calibration), pairs, scored.scores).confidence

@@ -47,7 +47,7 @@ _DAMPING_OF_SEEDS = 0.22
 _UNCHECKED_EDGES = 0.95
 """The ceiling on confidence where there is nothing but edges to go by, as wrong links then support each other."""
 _UNCHECKED_START = 0.98
-"""The same after a tentative start, which takes an entity's likeliest rival for its partner if it has none."""
+"""The same where the overlap is only assumed, as an entity without a partner then takes the likeliest stranger."""
 _AGREEING_EDGES, _AGREEING_SHARE = 10, 0.3
 """Links between unrelated graphs share next to no edges, and right ones most."""
 

@@ -9,9 +9,11 @@ import torch
 from kgalign import InputError, Settings
 from kgalign.evidence.belief import Belief
 from kgalign.evidence.bookkeeping import is_bookkeeping
+from kgalign.evidence.facts import edge_facts
 from kgalign.evidence.fields import Fields
 from kgalign.evidence.gathering import gather_sources
 from kgalign.evidence.kinds import kinds_of
+from kgalign.evidence.neighbourhood import Neighbourhood
 from kgalign.features.modalities import Modalities
 from kgalign.graph import Vectors
 from kgalign.numerics.pairs import Pairs
@@ -140,6 +142,21 @@ def test_the_fields_of_one_part_are_one_contradiction(facts, further):
     features = fields.fit(belief).describe(Pairs.union([np.array([[0, 1]])], shape))
     assert features["fields against"][0] * 3 > features["worst field"][0] * 4 > 0
     assert (features["other fields against"][0] > 1e-6) == further
+
+
+@pytest.mark.parametrize(("shared", "unshared", "counted"), [(2, 4, 4), (30, 60, 6)])
+def test_hubs_are_judged_by_proportions(shared, unshared, counted):
+    def star(arms, side):
+        edges = "".join(f":hub :has :n{n} ." if n < arms else f":other :has :n{n} ." for n in range(shared + unshared))
+        return turtle(edges, side)
+
+    graphs = star(shared, "a"), star(shared + unshared, "b")
+    nodes = ["hub", *(f"n{n}" for n in range(shared + unshared))]
+    table = np.array([[g.index[f"http://{g.source}.example/{node}"] for g in graphs] for node in nodes])
+    shape = len(graphs[0]), len(graphs[1])
+    source = Neighbourhood(*map(edge_facts, graphs), np.random.default_rng(0), torch.device("cpu"))
+    found = source.fit(Belief.of(table[1:], 1, shape)).describe(Pairs.union([table[:1]], shape))
+    assert found["more unshared neighbours"][0] == pytest.approx(log1p(counted))
 
 
 def test_a_node_has_no_say_in_its_own_prior():

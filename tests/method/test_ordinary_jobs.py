@@ -94,29 +94,26 @@ def test_many_seeds_are_held_out_to_fit_confidence():
     assert alignment.expected_precision() == pytest.approx(precision, abs=0.03)
 
 
-def pictured(graph, side, world, chance):
-    """Vectors that are alike for a fifth of the entities, as photographs are."""
-    values = chance.normal(size=(len(graph), 48)).astype(np.float32)
-    for entity in range(0, 300, 5):
+def pictured(side, world, every):
+    """Edges, and vectors that are alike for only some entities, as photographs are."""
+    graph = tell([fact for fact in invent(world, 300) if not isinstance(fact[2], str)], side, keep=1)
+    values = np.random.default_rng(ord(side)).normal(size=(len(graph), 48)).astype(np.float32)
+    for entity in range(0, 300, every):
         values[graph.index[iri(side, entity)]] += 0.8 * np.random.default_rng([world, entity]).normal(size=48)
     return replace(graph, vectors={"image": Vectors(np.arange(len(graph)), values)})
 
 
 @pytest.mark.parametrize("other", [4, 5])
 def test_a_start_from_pictures_stands_only_if_the_edges_bear_it_out(other):
-    chance = np.random.default_rng(0)
-    left, right = (
-        pictured(
-            tell([fact for fact in invent(world, 300) if not isinstance(fact[2], str)], side, keep=1),
-            side,
-            world,
-            chance,
-        )
-        for world, side in ((4, "a"), (other, "b"))
-    )
-    links = found(align(left, right, settings=quick(without=["name"])))
+    links = found(align(pictured("a", 4, every=5), pictured("b", other, every=5), settings=quick(without=["name"])))
     assert links <= gold(range(300))
     assert len(links) > 270 if other == 4 else not links
+
+
+def test_confidence_is_capped_where_the_overlap_is_only_assumed():
+    alignment = align(pictured("a", 4, every=2), pictured("b", 4, every=2), settings=quick(without=["name"]))
+    assert "80% is assumed" in alignment.basis
+    assert alignment.candidates.confidence.max() == pytest.approx(0.98, abs=1e-3)
 
 
 def test_a_later_run_starts_from_the_earlier_one_and_drops_what_is_refuted():

@@ -8,8 +8,8 @@ import numpy as np
 from kgalign.graph import Ints
 from kgalign.numerics.pairs import Doubles, Pairs
 
-_SHARPENINGS = ((1.0, 0.0), (1.0, 1.5), (1.3, 1.5))
-"""A factor and an offset for the scores."""
+_SHARPENINGS = (0.0, 1.5)
+"""Offsets for the scores. A factor is not tried: seeds that the scorer has learned from would always favour it."""
 _PRICE_OF_SHARPENING = 0.001
 """The squared error that a bolder scale must save, as a few hundred seeds are noisy."""
 _LIKELY = 0.75
@@ -30,11 +30,11 @@ class Calibration(NamedTuple):
 def capped(scale: Calibration, pairs: Pairs, confidence: Doubles, checks: Ints) -> Calibration:
     """Confidence is no higher than the links of held-out entities are right. Few of them leave it as it is.
 
-    The scorer has learned from those very seeds, which flatters it. So a standard error is added to its mistakes.
+    The scorer has learned from those very seeds, which flatters it. So two standard errors are added to its mistakes.
     """
     claims = _of_ends(pairs, checks) * (confidence > _LIKELY)
     right, wrong = (claims[kept].sum() for kept in (pairs.among(checks), ~pairs.among(checks)))
-    ceiling = (right - np.sqrt(wrong) + _PRIOR_LINKS * scale.ceiling) / (claims @ confidence + _PRIOR_LINKS)
+    ceiling = (right - 2 * np.sqrt(wrong) + _PRIOR_LINKS * scale.ceiling) / (claims @ confidence + _PRIOR_LINKS)
     return scale._replace(ceiling=min(float(ceiling), 1.0))
 
 
@@ -44,11 +44,11 @@ def sharpened(
     """The scale that gives the held-out entities the least squared error."""
     own, right = _of_ends(pairs, checks), pairs.among(checks)
 
-    def tried(sharpening: tuple[float, float]) -> tuple[float, Calibration]:
-        confidence = confidence_at(scale := Calibration(*sharpening, ceiling))
+    def tried(offset: float) -> tuple[float, Calibration]:
+        confidence = confidence_at(scale := Calibration(offset=offset, ceiling=ceiling))
         scale = capped(scale, pairs, confidence, checks)
         error = float(own @ np.square(confidence * scale.ceiling - right)) / len(checks)
-        return error + _PRICE_OF_SHARPENING * (sharpening != _SHARPENINGS[0]), scale
+        return error + _PRICE_OF_SHARPENING * (offset > 0), scale
 
     return min(map(tried, _SHARPENINGS))[1]
 

@@ -24,7 +24,7 @@ def test_links_that_are_all_right_leave_confidence_as_it_is():
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_wrong_link_lowers_the_ceiling_whichever_end_is_held_out(step):
     # Eight links with one held-out end count as four, with a standard error of two. Twenty right ones are imagined.
-    assert ceiling([(92 + n, 150 + n)[::step] for n in range(8)]) == pytest.approx((92 - 2 + 20) / (96 + 20))
+    assert ceiling([(92 + n, 150 + n)[::step] for n in range(8)]) == pytest.approx((92 - 2 * 2 + 20) / (96 + 20))
 
 
 @pytest.mark.parametrize(("score", "is_bolder"), [(0.5, True), (9, False)])

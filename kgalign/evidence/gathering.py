@@ -44,6 +44,10 @@ class Sources(NamedTuple):
     collective: Sequence[Source]
     visible: Sequence[Mask]
 
+    @property
+    def only_edges(self) -> bool:
+        return not all(side.any() for side in self.visible)
+
 
 def gather_sources(
     graphs: tuple[Graph, Graph],

@@ -26,15 +26,20 @@ _MOST_STOOD_FOR = 4
 """How many pairs an example stands for on average, at most, so that the held-out seeds keep their say."""
 
 
-def draw_examples(state: State, problem: Problem, random: np.random.Generator) -> Examples:
-    """Held-out seeds, which keep the scorer honest; and pairs drawn from its own probabilities, for the rest."""
+def draw_examples(state: State, problem: Problem, random: np.random.Generator, *, only_edges: bool) -> Examples:
+    """Held-out seeds, which keep the scorer honest; and pairs drawn from its own probabilities, for the rest.
+
+    With `only_edges`, wrong pairs support each other, so those that are drawn stand for no more than their number.
+    """
     checks, drawn = state.given.checks, state.latest.draw(random)
     drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, problem.known.anchors]))]
     stakes = np.where(among(drawn, state.latest.above(_CERTAIN)), 1, _UNCERTAIN_STAKE)
     if state.embedding:
         stakes[~touching(drawn, state.taught)] = _UNTAUGHT_STAKE
-    kept, weights = priority_sample(stakes, _EXAMPLES - len(checks), random)
-    weights /= max(weights.sum() / (_MOST_STOOD_FOR * (_EXAMPLES - len(checks))), 1)
+    count = _EXAMPLES - len(checks)
+    kept, weights = priority_sample(stakes, count, random)
+    most = count if only_edges else _MOST_STOOD_FOR * count
+    weights /= max(weights.sum() / most, 1)
 
     pairs = np.concatenate([checks, drawn[kept]])
     hidden = np.pad(_hidden(state, drawn[kept], random), ((len(checks), 0), (0, 0)))

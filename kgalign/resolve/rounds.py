@@ -83,7 +83,9 @@ class Rounds:
     def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
         """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
         adapt = learn and state.adapting and state.scorer.can_learn
-        examples = draw_examples(state, self.problem, self.random) if adapt and not self.constraint.within else None
+        examples = None
+        if adapt and not self.constraint.within:
+            examples = draw_examples(state, self.problem, self.random, only_edges=self.sources.only_edges)
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)

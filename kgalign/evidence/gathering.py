@@ -38,15 +38,13 @@ class Sources(NamedTuple):
         direct: The sources that can judge a pair before anything is believed.
         collective: Those that need other pairs to go by.
         visible: For each graph, the nodes that could be recognised without their edges.
+        has_text: Whether names or values are compared.
     """
 
     direct: Sequence[Source]
     collective: Sequence[Source]
     visible: Sequence[Mask]
-
-    @property
-    def only_edges(self) -> bool:
-        return not all(side.any() for side in self.visible)
+    has_text: bool
 
 
 def gather_sources(
@@ -75,7 +73,8 @@ def gather_sources(
 
     values = read_values(graphs, names="name" not in settings.without, values="value" not in settings.without)
     facts = value_facts(values)
-    if all(len(side.table) for side in facts):
+    valued = all(len(side.table) for side in facts)
+    if valued:
         keys = [side.bags() for side in facts]
         direct += [SparseView("value overlap", *keys), *_comparisons(values, labels if named else [])]
         left, right = (whiten_bags(side, device) for side in keys)
@@ -91,7 +90,8 @@ def gather_sources(
         collective.append(Translation("profile", left, right))
 
     visible = _visible([np.zeros(size, bool) for size in modalities.sizes], direct)
-    return with_vectors(Sources(direct, [*collective, Kinds(kinds)], visible), modalities, device, spread)
+    sources = Sources(direct, [*collective, Kinds(kinds)], visible, has_text=named or valued)
+    return with_vectors(sources, modalities, device, spread)
 
 
 def with_vectors(sources: Sources, modalities: Modalities, device: torch.device, spread: Spread) -> Sources:
@@ -101,7 +101,7 @@ def with_vectors(sources: Sources, modalities: Modalities, device: torch.device,
         dense_view(name, modalities, device, spread, centre=True) for name in modalities.vectors if name not in held
     ]
     collective = [*_translations(views, spread), *sources.collective]
-    return Sources([*views, *sources.direct], collective, _visible(sources.visible, views))
+    return Sources([*views, *sources.direct], collective, _visible(sources.visible, views), sources.has_text)
 
 
 def dense_view(name: str, modalities: Modalities, device: torch.device, spread: Spread, *, centre: bool) -> DenseView:

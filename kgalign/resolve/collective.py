@@ -126,7 +126,7 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
 
 def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[State, Scored]:
     links, span = [], _PLATEAU if _has_only_pictures(rounds.problem) else 1
-    settled = _SETTLED_LATE if len(state.given.held_out) or rounds.sources.only_edges else _SETTLED
+    settled = _SETTLED_LATE if len(state.given.held_out) or _has_only_edges(rounds) else _SETTLED
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
         scored = None  # two rounds' candidates are never held together
         state, scored = _advance(rounds, state, 1, "", observe)
@@ -148,6 +148,10 @@ def _advance(
         _log.debug("A round scored %d candidates, and %d are sure.", len(scored.scores), len(state.latest.above(SURE)))
     assert scored
     return state, scored
+
+
+def _has_only_edges(rounds: Rounds) -> bool:
+    return not all(side.any() for side in rounds.sources.visible)
 
 
 def _has_only_pictures(problem: Problem) -> bool:
@@ -194,7 +198,7 @@ def _steps(problem: Problem, pairs: int) -> int:
 def _calibration(rounds: Rounds, state: State, scored: Scored) -> Calibration:
     """Held-out seeds all have a partner, so they can judge boldness only where nearly all of one graph has one too."""
     pairs, checks = scored.inputs.pairs, state.given.checks
-    ceiling = _UNCHECKED_EDGES if rounds.sources.only_edges else _UNCHECKED_START if state.tentative else 1.0
+    ceiling = _UNCHECKED_EDGES if _has_only_edges(rounds) else _UNCHECKED_START if state.tentative else 1.0
 
     def confidence_at(calibration: Calibration) -> Doubles:
         return rounds.assign(replace(state, calibration=calibration), pairs, scored.scores).confidence

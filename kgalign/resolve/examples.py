@@ -26,10 +26,10 @@ _MOST_STOOD_FOR = 4
 """How many pairs an example stands for on average, at most, so that the held-out seeds keep their say."""
 
 
-def draw_examples(state: State, problem: Problem, random: np.random.Generator, *, only_edges: bool) -> Examples:
+def draw_examples(state: State, problem: Problem, random: np.random.Generator, *, has_text: bool) -> Examples:
     """Held-out seeds, which keep the scorer honest; and pairs drawn from its own probabilities, for the rest.
 
-    With `only_edges`, wrong pairs support each other, so those that are drawn stand for no more than their number.
+    Unless the run `has_text`, its wrong pairs support each other, so the drawn ones weigh no more than their number.
     """
     checks, drawn = state.given.checks, state.latest.draw(random)
     drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, problem.known.anchors]))]
@@ -38,7 +38,7 @@ def draw_examples(state: State, problem: Problem, random: np.random.Generator, *
         stakes[~touching(drawn, state.taught)] = _UNTAUGHT_STAKE
     count = _EXAMPLES - len(checks)
     kept, weights = priority_sample(stakes, count, random)
-    most = count if only_edges else _MOST_STOOD_FOR * count
+    most = _MOST_STOOD_FOR * count if has_text else count
     weights /= max(weights.sum() / most, 1)
 
     pairs = np.concatenate([checks, drawn[kept]])

@@ -85,7 +85,7 @@ class Rounds:
         adapt = learn and state.adapting and state.scorer.can_learn
         examples = None
         if adapt and not self.constraint.within:
-            examples = draw_examples(state, self.problem, self.random, only_edges=self.sources.only_edges)
+            examples = draw_examples(state, self.problem, self.random, has_text=self.sources.has_text)
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
         inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)

@@ -83,13 +83,12 @@ def leads(values: Floats, ends: tuple[Ints, Ints], best: tuple[Floats, Floats], 
 
     The smaller of the two goes into `least`, and the larger into `most`.
     """
-    for index, value in enumerate(values):
-        left, right = np.uint64(ends[0][index]), np.uint64(ends[1][index])
-        rivals = (
-            best[0][left, np.uint8(value >= best[0][left, 0])],
-            best[1][right, np.uint8(value >= best[1][right, 0])],
-        )
-        least[index], most[index] = value - max(rivals), value - min(rivals)
+    (lefts, rights), (of_left, of_right) = ends, best
+    for index in range(len(values)):
+        value, left, right = values[index], np.uint64(lefts[index]), np.uint64(rights[index])
+        left_rival = of_left[left, np.uint8(value >= of_left[left, 0])]
+        right_rival = of_right[right, np.uint8(value >= of_right[right, 0])]
+        least[index], most[index] = value - max(left_rival, right_rival), value - min(left_rival, right_rival)
 
 
 @kernel()

@@ -15,7 +15,7 @@ BLOCK_CELLS = 2**23
 """Similarities that are held at a time: 32 MB."""
 EXACT_UP_TO = 9000
 """Exact search costs the product of the sets' sizes, and an index their sum. At this quotient, an index halves it."""
-_CHUNK = 32
+_CHUNK = 12
 """Columns of which only the largest is ranked at first, as a maximum is much cheaper than a top k."""
 
 

@@ -36,8 +36,8 @@ _TELLING_NEIGHBOURS = 3
 """A node with this many linked neighbours would have been matched by them, if it had a partner."""
 _LARGE = 20_000
 """The size beyond which the scorer has seen no graph."""
-_HOPELESS = -10.0
-"""A further fit to the same inputs would not lift a lower score enough to matter, so that pair is not scored again."""
+_HOPELESS = 5e-5
+"""A further fit to the same inputs would not lift a less likely pair enough to matter, so it is not scored again."""
 _UNLIKE = -12.0
 """The score below which two entities that can be compared plainly differ."""
 
@@ -92,13 +92,13 @@ class Rounds:
         shipped, correction = state.scorer.scores(inputs)
         if adapt and len(pairs) and (examples is None or len(examples.pairs)):
             scores = shipped + state.scorer.trust * correction
+            confidence, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
             if examples:
-                _, free = self.constraint.assign(pairs, state.given.favour(pairs, scores + prior))
                 choices = choices_of(examples, inputs, scores, (prior + np.log(free[1]), prior + np.log(free[0])))
             else:
                 choices = draw_verdicts(state, self.problem, self.random, inputs, shipped + prior, prior)
             refit = state.scorer.width == len(inputs.columns)
-            hopeful = np.flatnonzero((scores + prior > _HOPELESS) | (not refit))
+            hopeful = np.flatnonzero((confidence > _HOPELESS) | (not refit))
             state = replace(state, scorer=state.scorer.fitted(choices, inputs.columns))
             _, correction[hopeful] = state.scorer.scores(inputs, wanted=hopeful)
         scores = shipped + prior + state.scorer.trust * correction

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from kgalign.graph import Floats, Ints, Mask
 from kgalign.meaformer.adam import Adam
@@ -33,8 +34,8 @@ _STEPS_PER_THINNING = 10
 """Which options are unlikely changes slowly."""
 _OPTIONS = 12
 """An example's further candidates are too unlikely to teach anything."""
-_BLOCK = 4000
-"""Pairs whose inputs fit a processor's cache."""
+_BLOCK = 12_000
+"""Pairs whose inputs fit a processor's cache. With fewer, the threads wait for each other's Python."""
 _SCORE_SCALE = 0.2
 """Brings the shipped score to the scale of the other inputs."""
 
@@ -67,12 +68,11 @@ class Correction(nn.Module):
         self.inner_bias = nn.Parameter(torch.zeros(_HIDDEN))
         self.outer = nn.Parameter(torch.zeros(_HIDDEN))
 
-    def forward(self, inputs: Tensor, columns: Tensor, shipped: Tensor) -> Tensor:
-        weights = torch.cat([self.inner, self.linear[:, None]], 1)
-        products = (weights[columns].T @ inputs.T).addr_(weights[-1], shipped, alpha=_SCORE_SCALE)
-        inner, linear = products.split([_HIDDEN, 1])
-        correction: Tensor = linear[0] + (inner + self.inner_bias[:, None]).relu_().T @ self.outer + self.bias
-        return correction
+    def forward(self, inputs: Tensor, columns: Tensor) -> Tensor:
+        """(pairs, columns + 1) -> (pairs,). The last input is the shipped score, times `_SCORE_SCALE`."""
+        rows = functional.pad(columns, (0, 1), value=len(INPUTS))
+        hidden = torch.addmm(self.inner_bias, inputs, self.inner[rows]).relu_()
+        return hidden @ self.outer + inputs @ self.linear[rows] + self.bias
 
     def penalty(self) -> Tensor:
         hidden = self.inner.square().sum() + self.outer.square().sum()
@@ -111,7 +111,9 @@ class Adapted:
         def of(rows: Ints) -> Tensor:
             block = inputs.take(rows, hidden).to(device)
             shipped, voided = self.shipped.judge(block, columns)
-            correction = self.correction(block, columns, shipped) if self.correction else torch.zeros_like(shipped)
+            correction = torch.zeros_like(shipped)
+            if self.correction:  # a block lies column by column in memory, and stays so
+                correction = self.correction(torch.cat([block.T, _SCORE_SCALE * shipped[None]]).T, columns)
             # Or a run would learn from its namesakes that contradictions do not matter.
             return torch.stack([shipped, correction - voided * correction.relu()])
 
@@ -128,10 +130,10 @@ class Adapted:
         steps, rate = _LATER_FIT if self.correction else _FIRST_FIT
         with torch.no_grad():
             shipped = self.shipped(choices.inputs, places)
-        choices = choices._replace(inputs=torch.cat([choices.inputs, shipped[:, None]], 1))
+        choices = choices._replace(inputs=torch.cat([choices.inputs, _SCORE_SCALE * shipped[:, None]], 1))
 
         def scores(some: ChoiceSets) -> Tensor:
-            corrected: Tensor = some.inputs[:, -1] + correction(some.inputs[:, :-1], places, some.inputs[:, -1])
+            corrected: Tensor = some.inputs[:, -1] / _SCORE_SCALE + correction(some.inputs, places)
             return corrected
 
         optimizer = Adam(correction.parameters())

@@ -9,8 +9,9 @@ from torch import Tensor
 from kgalign.graph import Mask
 from kgalign.numerics.pairs import Doubles
 
-_ALWAYS_KEPT = 0.01
-"""An option with this probability is never thinned out."""
+_ALWAYS_KEPT, _FEW_OPTIONS = 0.01, 10_000
+"""Among so many options, one with this probability is never thinned out. Among more, chance evens out, so the bar
+rises in proportion."""
 _MAX_LOGIT = 60
 """Keeps the sums of odds within a float."""
 
@@ -61,7 +62,8 @@ class ChoiceSets(NamedTuple):
     def thinned(self, scores: Tensor) -> "ChoiceSets":
         """Unlikely wrong options are most of the work and teach little, so a few stand in for the rest."""
         odds = self._odds(scores)
-        chances = (odds / (1 + self._sums(odds))[self.chooser] / _ALWAYS_KEPT + self.right).clamp(max=1)
+        bar = _ALWAYS_KEPT * max(len(odds) / _FEW_OPTIONS, 1)
+        chances = (odds / (1 + self._sums(odds))[self.chooser] / bar + self.right).clamp(max=1)
         kept = (torch.rand(len(chances)).to(chances) < chances).nonzero()[:, 0]
         inputs, offsets, chooser, right = (part.index_select(0, kept) for part in self[:-1])
         return ChoiceSets(inputs, offsets - chances[kept].log(), chooser, right, self.weights)

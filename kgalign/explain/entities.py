@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kgalign.explain.facts import EDGE, NAME, TYPE, VALUE, Describer, Fact
+from kgalign.explain.facts import EDGE, NAME, TYPE, Describer, Fact
 from kgalign.explain.labels import LONG_TEXT, clipped, path_label
 
 _KEY_VALUES, _KEY_LENGTH, _KEY_SHARERS = 3, 40, 10
@@ -58,7 +58,7 @@ def statements(describer: Describer, node: int, *, listed: int = 5, length: int 
 
 def key_values(describer: Describer, node: int) -> list[str]:
     """A few short, rare values, such as a catalogue number, which tell a node from its namesakes."""
-    rare = (fact for fact in describer.facts(node) if fact.kind == VALUE and describer.commonness(fact) <= _KEY_SHARERS)
+    rare = (fact for fact in describer.values(node) if describer.commonness(fact) <= _KEY_SHARERS)
     texts = dict.fromkeys(map(describer.text, sorted(rare, key=describer.commonness)))
     return [text for text in texts if 0 < len(text) <= _KEY_LENGTH][:_KEY_VALUES]
 

@@ -46,6 +46,10 @@ class Describer:
         outward, inward = self._outward(node, (), (node,)), self._inward(node, (), (node,))
         return list(dict.fromkeys([*islice(outward, _MAX_FACTS), *islice(inward, _MAX_FACTS)]))
 
+    def values(self, node: int) -> list[Fact]:
+        """The `facts` that are values."""
+        return [fact for fact in islice(self._outward(node, (), (node,)), _MAX_FACTS) if fact.kind == VALUE]
+
     def names(self, node: int) -> list[str]:
         return list(dict.fromkeys(self.graph.literals[name].text for _, _, name in self._rows(NAME, node)))
 
@@ -80,7 +84,7 @@ class Describer:
     def named_neighbours(self, node: int, count: int) -> list[int]:
         """Of the nearest nodes that have a name, those with the fewest edges, which say most about this one."""
         seen, ring = {node}, [node]
-        for _ in range(_NEAR_HOPS):
+        for _ in range(_NEAR_HOPS if len(self.graph.names) else 0):
             reached = {other for each in ring for other in self.neighbours(each, _NEAR_VISITS).tolist()} - seen
             ring = sorted(reached, key=lambda other: (self._uses[1][other], other))
             if named := [other for other in ring if self.named[other]]:

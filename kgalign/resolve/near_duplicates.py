@@ -8,7 +8,7 @@ import numpy as np
 from kgalign.alignment import Candidates, no_pairs
 from kgalign.graph import Graph, Ints, Mask
 from kgalign.numerics.pairs import Doubles, Pairs, best_per_group
-from kgalign.numerics.rows import pair_codes
+from kgalign.numerics.rows import first_per_node, pair_codes
 from kgalign.resolve.clustering import Clusters, Rules, cluster
 from kgalign.resolve.problem import Outcome, Problem
 from kgalign.subgraph import subgraph
@@ -23,6 +23,8 @@ _VERY_ALIKE = 0.9
 """A record that is this like a contested entity may belong to the rivals' group, though it has lost to them."""
 _BYSTANDERS = 300
 """So many other entities are compared too, which show what is rare in the graph."""
+_NEIGHBOURS = 8
+"""So many of the entities that a compared one refers to come along, or a few hubs would bring the whole graph."""
 _HOPS = 2
 """As deep as the values of an entity's parts count as its own."""
 
@@ -91,7 +93,8 @@ def _surroundings(graph: Graph, suspects: Mask) -> tuple[Graph, Mask]:
     compared[entities[:: len(entities) // _BYSTANDERS + 1]] = True
     subjects, _, objects = graph.edges.T
     kept = compared.copy()
-    kept[objects[compared[subjects]]] = True
+    kept[objects[compared[subjects] & ~graph.linkable[objects]]] = True
+    kept[first_per_node(graph.edges[compared[subjects] & graph.linkable[objects]], _NEIGHBOURS)[:, 2]] = True
     for _ in range(_HOPS):
         kept[objects[kept[subjects] & ~graph.linkable[subjects]]] = True
     kept[graph.types[kept[graph.types[:, 0]], 1]] = True

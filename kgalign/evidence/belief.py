@@ -11,10 +11,12 @@ from scipy.sparse import coo_array, csr_array, triu
 from kgalign.graph import Floats, Ints
 from kgalign.numerics.kernels import Layers, sampled_product
 from kgalign.numerics.matrices import counts, entries, identity
-from kgalign.numerics.pairs import Pairs
+from kgalign.numerics.pairs import Pairs, touching
 
 SURE = 0.9
 """A pair this likely is a sure link: it is counted, taught to MEAformer, and takes its nodes out of the search."""
+CERTAIN = 0.99
+"""Further rounds hardly ever overturn a pair this likely."""
 MATCHED = 0.3
 """Correspondences are learned from the pairs that are likelier than this."""
 _HALF_MATURE = 30
@@ -46,6 +48,11 @@ class Belief:
     def moved_towards(self, other: "Belief") -> "Belief":
         """Most of the way, which damps swings."""
         return Belief(0.7 * other.matrix + 0.3 * self.matrix)
+
+    def with_links(self, links: Ints) -> "Belief":
+        """Certain of these (n, 2) pairs, and so rid of their rivals."""
+        others = entries(self.matrix, ~touching(self.above(-1), links))
+        return Belief(others + Belief.of(links, 1, self.matrix.shape).matrix)
 
     def at_least(self, floor: float) -> "Belief":
         """Without the pairs below `floor`."""

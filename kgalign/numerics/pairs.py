@@ -95,10 +95,10 @@ class Shortlists(NamedTuple):
     of_right: Indices
     owners: tuple[Ints, Ints] | None = None
 
-    def table(self, free: tuple[Mask, Mask] | None = None) -> Ints:
+    def table(self, free: Sequence[Mask] | None = None, settled: Sequence[Mask] | None = None) -> Ints:
         """The (n, 2) pairs. Given which nodes are still `free`, pairs far down a list count only if both ends are.
 
-        The first few stay in any case, because a pair is judged by its lead over them.
+        The first few stay, because a pair is judged by its lead over them. A `settled` node keeps only the first.
         """
         tables = []
         for side, partners in enumerate((self.of_left, self.of_right)):
@@ -108,6 +108,8 @@ class Shortlists(NamedTuple):
             if free:
                 both = free[side][nodes, None] & free[1 - side][partners]
                 wanted[:, _RIVALS:] &= (both & (both.cumsum(1, dtype=np.int8) <= _FREE_RIVALS))[:, _RIVALS:]
+            if settled:
+                wanted[settled[side][nodes], 1:] = False
             ends = np.repeat(nodes, wanted.sum(1)), partners[wanted]
             tables.append(np.stack(ends[::-1] if side else ends, 1))
         return np.concatenate(tables)

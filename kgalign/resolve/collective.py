@@ -62,16 +62,19 @@ def match_collectively(
 ) -> Outcome:
     rounds = Rounds(problem, problem.scorer)
     state = _with_meaformer(rounds, _with_models(rounds, previous, observe))
+    checked = len(state.given.held_out) > 0
     late = _LATE_ROUNDS if state.embedding and "graph" in problem.modalities.bags else 1
-    state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe)
+    state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe, last=not checked)
     if not len(scored.inputs.pairs):
         return Outcome.nothing(problem.shape, "there are no seeds, and no names, values or images in common")
     state = replace(state, calibration=_calibration(rounds, state, scored))
     basis = _basis(state)
-    if len(state.given.held_out):
+    if checked:
         del scored
-        state = replace(state, given=state.given.revealed())
-        state, scored = _advance(rounds, state, _LATE_ROUNDS, "Matching with all seeds", observe, learn=False)
+        state = state.with_all_seeds()
+        state, scored = _advance(
+            rounds, state, _LATE_ROUNDS, "Matching with all seeds", observe, learn=False, last=True
+        )
 
     pairs, features = scored.inputs.pairs, scored.inputs.features
     confidence = rounds.assign(state, pairs, scored.scores).confidence * state.calibration.ceiling
@@ -138,11 +141,11 @@ def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[Sta
 
 
 def _advance(
-    rounds: Rounds, state: State, count: int, label: str, observe: Observer, *, learn: bool = True
+    rounds: Rounds, state: State, count: int, label: str, observe: Observer, *, learn: bool = True, last: bool = False
 ) -> tuple[State, Scored]:
-    for _ in rounds.problem.progress(range(count), label) if label else range(count):
+    for number in rounds.problem.progress(range(count), label) if label else range(count):
         scored = None  # two rounds' candidates are never held together
-        after, scored = rounds.step(state, learn=learn)
+        after, scored = rounds.step(state, learn=learn, brief=not last or number < count - 1)
         observe(state, scored)
         state = after
         _log.debug("A round scored %d candidates, and %d are sure.", len(scored.scores), len(state.latest.above(SURE)))

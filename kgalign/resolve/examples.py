@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kgalign.evidence.belief import CERTAIN
 from kgalign.graph import Ints, Mask
 from kgalign.numerics.pairs import Doubles, touching
 from kgalign.numerics.rows import among
@@ -19,7 +20,6 @@ _LEAST_STAKE = 0.02
 """Next to a match, the chance of a hopeless pair to be learned from."""
 HIDDEN_SHARE = 0.3
 """How often an example does without each family of evidence."""
-_CERTAIN = 0.99
 _UNCERTAIN_STAKE, _UNTAUGHT_STAKE = 4, 6
 """Next to a certain pair, the chance to be drawn of another one, and of one that MEAformer was not shown."""
 _MOST_STOOD_FOR = 4
@@ -33,7 +33,7 @@ def draw_examples(state: State, problem: Problem, random: np.random.Generator, *
     """
     checks, drawn = state.given.checks, state.latest.draw(random)
     drawn = drawn[~touching(drawn, np.concatenate([state.given.held_out, problem.known.anchors]))]
-    stakes = np.where(among(drawn, state.latest.above(_CERTAIN)), 1, _UNCERTAIN_STAKE)
+    stakes = np.where(among(drawn, state.latest.above(CERTAIN)), 1, _UNCERTAIN_STAKE)
     if state.embedding:
         stakes[~touching(drawn, state.taught)] = _UNTAUGHT_STAKE
     count = _EXAMPLES - len(checks)

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from kgalign.alignment import Correspondence, no_pairs
-from kgalign.evidence.belief import SURE, Belief, BeliefWithin
+from kgalign.evidence.belief import CERTAIN, SURE, Belief, BeliefWithin
 from kgalign.evidence.gathering import gather_sources
 from kgalign.evidence.shared_facts import FactEvidence
 from kgalign.evidence.source import Described, Evidence, Source
@@ -36,6 +36,8 @@ _TELLING_NEIGHBOURS = 3
 """A node with this many linked neighbours would have been matched by them, if it had a partner."""
 _LARGE = 20_000
 """The size beyond which the scorer has seen no graph."""
+_MANY_LINKS = 2000
+"""With fewer certain links, a round is quick and nearly all of them are examples."""
 _HOPELESS = 5e-5
 """A further fit to the same inputs would not lift a less likely pair enough to matter, so it is not scored again."""
 _UNLIKE = -12.0
@@ -80,14 +82,17 @@ class Rounds:
         latest = state.latest if state.tentative else sure
         return replace(state, latest=latest, belief=self._with_mentions(sure)), Scored(inputs, scores, assignment, ())
 
-    def step(self, state: State, *, learn: bool = True) -> tuple[State, Scored]:
-        """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts."""
+    def step(self, state: State, *, learn: bool = True, brief: bool = False) -> tuple[State, Scored]:
+        """Unless told not to `learn`, it also adapts the scorer, the overlap and the doubts.
+
+        A `brief` round of a large job leaves out most rivals of the certain links, so it must not be the last.
+        """
         adapt = learn and state.adapting and state.scorer.can_learn
         examples = None
         if adapt and not self.constraint.within:
             examples = draw_examples(state, self.problem, self.random, has_text=self.sources.has_text)
         sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
-        inputs, correspondences = self.describe(state, sources, examples.pairs if examples else no_pairs())
+        inputs, correspondences = self.describe(state, sources, examples.pairs if examples else None, brief=brief)
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
         shipped, correction = state.scorer.scores(inputs)
         if adapt and len(pairs) and (examples is None or len(examples.pairs)):
@@ -112,14 +117,14 @@ class Rounds:
         return state, Scored(inputs, scores, assignment, correspondences)
 
     def describe(
-        self, state: State, sources: Sequence[Source], examples: Ints | None = None
+        self, state: State, sources: Sequence[Source], examples: Ints | None = None, *, brief: bool = False
     ) -> tuple[Inputs, list[Correspondence]]:
         """The candidates with their features. See `Shortlists.table` for why `examples` get more of them."""
         belief = BeliefWithin(state.belief.matrix) if self.constraint.within else state.belief
         # The last sources take longest, and a thread that began with them last would finish alone.
         evidence = list(on_threads(lambda source: source.fit(belief), reversed(sources)))[::-1]
         learned = [found for each in evidence if isinstance(each, FactEvidence) for found in each.correspondences()]
-        pairs = self._candidates(state, evidence, examples)
+        pairs = self._candidates(state, evidence, examples, brief=brief)
 
         def described(each: Evidence) -> Described:
             return each.describe(pairs)
@@ -134,19 +139,27 @@ class Rounds:
             features |= found
         return Inputs(pairs, features, pairs.sample(belief.matrix), within=self.constraint.within), learned
 
-    def _candidates(self, state: State, evidence: Sequence[Evidence], examples: Ints | None) -> Pairs:
-        left, right = (mass < SURE for mass in state.latest.masses)
-        if examples is not None:
-            left[examples[:, 0]] = right[examples[:, 1]] = True
-        if self.constraint.within:  # a long list is for a large cluster, whose members have found partners already
-            left = right = state.latest.masses[0] > FLOOR
-        proposed = (lists.table((left, right)) for each in evidence if (lists := each.propose()))
+    def _candidates(self, state: State, evidence: Sequence[Evidence], examples: Ints | None, *, brief: bool) -> Pairs:
+        free, settled = self._free_and_settled(state, examples)
+        proposed = (lists.table(free, settled if brief else None) for each in evidence if (lists := each.propose()))
         tables: Iterable[Ints] = chain([state.given.fixed, state.latest.above(0), state.belief.above(0)], proposed)
         if self.constraint.within:
             likely = state.belief.matched  # two partners of one node must be compared with each other
             tables = (np.sort(table, 1) for table in chain(tables, [Belief(likely @ likely).above(0)]))
         pairs = Pairs.union(tables, self.problem.shape)
         return pairs[self.constraint.allows(pairs) | pairs.among(state.given.links)]
+
+    def _free_and_settled(self, state: State, examples: Ints | None) -> tuple[list[Mask], list[Mask] | None]:
+        """For each graph, the nodes that get more candidates and, in a large job, those that could do with fewer."""
+        masses = state.latest.masses
+        if self.constraint.within:  # a long list is for a large cluster, whose members have found partners already
+            return [masses[0] > FLOOR] * 2, None
+        free, certain = [mass < SURE for mass in masses], state.latest.above(CERTAIN)
+        if examples is not None:
+            free[0][examples[:, 0]] = free[1][examples[:, 1]] = True
+        if len(certain) < _MANY_LINKS:
+            return free, None
+        return free, [np.isin(np.arange(len(own)), nodes) & ~own for own, nodes in zip(free, certain.T, strict=True)]
 
     def assign(self, state: State, pairs: Pairs, scores: Doubles) -> Assignment:
         return self.constraint.assign(pairs, state.given.favour(pairs, state.calibration.scaled(scores)))

@@ -1,7 +1,7 @@
 """What one round of matching hands to the next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kgalign.alignment import Correspondence
@@ -11,13 +11,15 @@ from kgalign.graph import Ints
 from kgalign.numerics.pairs import Doubles
 from kgalign.resolve.calibration import Calibration
 from kgalign.resolve.constraint import Assignment
-from kgalign.resolve.given import Given
+from kgalign.resolve.given import ENOUGH_SEEDS, Given
 from kgalign.resolve.overlap import Overlap
 from kgalign.scoring.adaptation import Adapted
 from kgalign.scoring.inputs import Inputs
 
 FLOOR = 0.07
 """The belief that a pair needs in order to count as evidence for others."""
+_LATE_FLOOR = 0.02
+"""The same in the last rounds of a run that seeds keep honest. A long shot is then all that some nodes can go by."""
 _TENTATIVE_FLOOR = 0.68
 """The same where the overlap is only assumed, as neighbours that support each other turn a guess into a certainty."""
 
@@ -48,7 +50,14 @@ class State:
 
     @property
     def floor(self) -> float:
-        return _TENTATIVE_FLOOR if self.tentative else FLOOR
+        if self.tentative:
+            return _TENTATIVE_FLOOR
+        return _LATE_FLOOR if self.embedding and len(self.given.links) >= ENOUGH_SEEDS else FLOOR
+
+    def with_all_seeds(self) -> "State":
+        """None is held out any more, and those that are not in doubt count as evidence at once."""
+        latest, belief = (each.with_links(self.given.checks) for each in (self.latest, self.belief))
+        return replace(self, given=self.given.revealed(), latest=latest, belief=belief)
 
 
 class Scored(NamedTuple):

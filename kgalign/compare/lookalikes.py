@@ -14,6 +14,8 @@ _ALIKE = 0.55
 _LONG_WORD = 6
 """A shorter word has many others that are one letter away."""
 _DOUBLED = re.compile(r"(.)\1")
+_SOUNDS = {letter: group for group in ("bfpvw", "cgjkqsxz", "dt", "mn", "l", "r") for letter in group}
+"""Consonants that spellings of one word exchange, grouped much as Soundex does."""
 
 
 def only_look_alike(left: Prepared, right: Prepared) -> Mask:
@@ -28,4 +30,14 @@ def _is_slip(left: str, right: str) -> bool:
     """A slip doubles letters, swaps two, or changes one of a long word. It leaves the first letter alone."""
     allowed = int(max(len(left), len(right)) >= _LONG_WORD or sorted(left) == sorted(right))
     undoubled = _DOUBLED.sub(r"\1", left), _DOUBLED.sub(r"\1", right)
-    return left[0] == right[0] and min(OSA.distance(left, right), OSA.distance(*undoubled)) <= allowed
+    close = min(OSA.distance(left, right), OSA.distance(*undoubled)) <= allowed
+    return close and left[0] == right[0] and not _changes_a_consonant(left, right)
+
+
+def _changes_a_consonant(left: str, right: str) -> bool:
+    """Whether one takes the place of another that sounds unlike it, as in "Iceland" and "Ireland"."""
+    changed = [letters for letters in zip(left, right, strict=False) if letters[0] != letters[1]]
+    if len(left) != len(right) or len(changed) != 1:
+        return False
+    first, second = (_SOUNDS.get(letter) for letter in changed[0])
+    return bool(first and second and first != second)

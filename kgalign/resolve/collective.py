@@ -25,6 +25,9 @@ from kgalign.resolve.undecided import worth_encoding
 _SETTLED, _SETTLED_LATE = 0.02, 0.008
 """The rounds stop when the links have grown by less than this share. They go on for longer where held-out seeds
 keep them honest, or where links spread along edges alone, one step in a round."""
+_TRICKLE = 0.01
+"""Between the pictures and the names they also stop when they link less than this share of the nodes: that spares
+few names their encoding, and the run then starts anew."""
 _PLATEAU = 3
 """The rounds over which that is measured in a run from pictures alone, which grows by fits."""
 _STALLED = 0.15
@@ -130,11 +133,14 @@ def _settle(rounds: Rounds, state: State, previous: Alignment | None, observe: O
 def _until_settled(rounds: Rounds, state: State, observe: Observer) -> tuple[State, Scored]:
     links, span = [], _PLATEAU if _has_only_pictures(rounds.problem) else 1
     settled = _SETTLED_LATE if len(state.given.held_out) or _has_only_edges(rounds) else _SETTLED
+    modalities = rounds.problem.modalities
+    waiting = "image" in modalities.vectors and "name" in modalities.deferred
+    trickle = _TRICKLE * min(map(np.sum, rounds.problem.matchable)) if waiting else 0
     for _ in rounds.problem.progress(range(rounds.problem.settings.rounds), "Matching"):
         scored = None  # two rounds' candidates are never held together
         state, scored = _advance(rounds, state, 1, "", observe)
         links.append(state.latest.matrix.power(2).sum())
-        if len(links) > span and abs(links[-1] - links[-1 - span]) <= settled * max(links[-1], 1):
+        if len(links) > span and abs(links[-1] - links[-1 - span]) <= max(settled * max(links[-1], 1), trickle):
             break
     assert scored
     return state, scored

@@ -36,8 +36,8 @@ _TELLING_NEIGHBOURS = 3
 """A node with this many linked neighbours would have been matched by them, if it had a partner."""
 _LARGE = 20_000
 """The size beyond which the scorer has seen no graph."""
-_MANY_LINKS = 2000
-"""With fewer certain links, a round is quick and nearly all of them are examples."""
+_MANY_LINKS = 5000
+"""With fewer certain links, a round is quick, and the examples leave few to save on."""
 _HOPELESS = 5e-5
 """A further fit to the same inputs would not lift a less likely pair enough to matter, so it is not scored again."""
 _UNLIKE = -12.0

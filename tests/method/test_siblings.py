@@ -35,6 +35,8 @@ LOOKALIKES = [
     ("Gambia", "Zambia"),
     ("Paraguay", "Uruguay"),
     ("Maria Lopez", "Mario Lopez"),
+    ("Iceland", "Ireland"),
+    ("Bolton", "Boston"),
 ]
 RESPELLED = [
     ("Phillipines", "Philippines"),
@@ -44,6 +46,7 @@ RESPELLED = [
     ("Apple", "Apple Inc."),
     ("Dr. Strangelove", "Dr. Strangelove (film)"),
     ("Pittsburg", "Pittsburgh"),
+    ("Kazakhstan", "Kasakhstan"),
     ("Coupe de France 2009-2010", "2009–10 Coupe de France"),
     ("Galaxy S21+", "Galaxy S21 Plus"),
     ("Martin Luther King Jr.", "King, Martin Luther, Junior"),

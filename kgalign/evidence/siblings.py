@@ -111,9 +111,8 @@ class SiblingEvidence:
         marked = found["marks differ"] * missing > 0
         belief = pairs.sample(self.belief.matrix) * of_names["spelling known"]
         if isinstance(self.belief, BeliefWithin):
-            # A source does not vary marks, order or lookalikes by habit, so there is doubt from the start. Other words
-            # tell nothing here: the belief has each node's easiest partner, and so too few of the reworded ones.
-            word = _unusual(found["reordered"] + found["lookalikes"] > 0, belief, _MARKED_SIBLINGS, at_first=0)
+            # One source names a thing in one way until its duplicates show otherwise, so doubt comes first.
+            word = _unusual(reworded > 0, belief, _MARKED_SIBLINGS, at_first=0)
             mark = _unusual(marked, belief, _MARKED_SIBLINGS, at_first=0)
         else:
             siblings = belief[reworded == 0].sum() / 2

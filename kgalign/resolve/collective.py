@@ -64,7 +64,10 @@ def match_collectively(
     problem: Problem, previous: Alignment | None = None, observe: Observer = lambda state, scored: None
 ) -> Outcome:
     rounds = Rounds(problem, problem.scorer)
-    state = _with_meaformer(rounds, _with_models(rounds, previous, observe))
+    state = _with_models(rounds, previous, observe)
+    if previous is None and _may_mix_up_variants(rounds):
+        state = _advance(rounds, rounds.without_edges(state), 1, "", observe)[0]
+    state = _with_meaformer(rounds, state)
     checked = len(state.given.held_out) > 0
     late = _LATE_ROUNDS if state.embedding and "graph" in problem.modalities.bags else 1
     state, scored = _advance(rounds, state, late, "Matching with MEAformer", observe, last=not checked)
@@ -157,6 +160,13 @@ def _advance(
         _log.debug("A round scored %d candidates, and %d are sure.", len(scored.scores), len(state.latest.above(SURE)))
     assert scored
     return state, scored
+
+
+def _may_mix_up_variants(rounds: Rounds) -> bool:
+    """Whether text left links to the pictures, and edges can carry an early mistake to all of a thing's variants."""
+    modalities = rounds.problem.modalities
+    pictured = "image" in modalities.vectors and rounds.sources.has_text
+    return pictured and "graph" in modalities.bags and not rounds.constraint.within
 
 
 def _has_only_edges(rounds: Rounds) -> bool:

@@ -91,8 +91,9 @@ class Rounds:
         examples = None
         if adapt and not self.constraint.within:
             examples = draw_examples(state, self.problem, self.random, has_text=self.sources.has_text)
-        sources = [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
-        inputs, correspondences = self.describe(state, sources, examples.pairs if examples else None, brief=brief)
+        inputs, correspondences = self.describe(
+            state, self._all_sources(state), examples.pairs if examples else None, brief=brief
+        )
         pairs, prior = inputs.pairs, state.overlap.prior(inputs.pairs)
         shipped, correction = state.scorer.scores(inputs)
         if adapt and len(pairs) and (examples is None or len(examples.pairs)):
@@ -115,6 +116,17 @@ class Rounds:
         else:
             state = replace(moved, scorer=state.scorer)
         return state, Scored(inputs, scores, assignment, correspondences)
+
+    def without_edges(self, state: State) -> State:
+        """A round in which edges have no say, so that wrong links that only uphold each other fall."""
+        inputs, _ = self.describe(state, self._all_sources(state))
+        shipped, correction = state.scorer.scores(inputs, np.isin([FAMILIES], "edge"))
+        unadapted = shipped + state.overlap.prior(inputs.pairs)
+        moved, _ = self._moved(state, inputs.pairs, unadapted + state.scorer.trust * correction, unadapted)
+        return replace(moved, scorer=state.scorer)
+
+    def _all_sources(self, state: State) -> list[Source]:
+        return [*self.sources.direct, *self.sources.collective, *filter(None, [state.embedding])]
 
     def describe(
         self, state: State, sources: Sequence[Source], examples: Ints | None = None, *, brief: bool = False

@@ -106,7 +106,7 @@ def test_a_birthday_outweighs_another_word(ours, theirs):
     assert linked([*people, ours], [*people, theirs], facts=born) == diagonal(5)
 
 
-@pytest.mark.parametrize(("first", "second"), [*MARKED, REWORDED[-1], *LOOKALIKES])
+@pytest.mark.parametrize(("first", "second"), [*MARKED, *REWORDED, *LOOKALIKES, ("Clara Schumann", "Robert Schumann")])
 def test_siblings_are_no_duplicates(first, second):
     names = [*SHARED, "Paper Moon", "Rear Window", first, second, "Pittsburg", "Pittsburgh"]
     clusters = dedupe(listing(names, "a"), settings=PLAIN).clusters()

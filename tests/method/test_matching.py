@@ -43,6 +43,8 @@ def test_long_shortlists_count_only_between_free_nodes():
     first = [[row, column] for row in (0, 1) for column in range(3)]
     assert sorted(lists.table(free).tolist()) == sorted([*first, [0, 4], [1, 4]])
     assert len(lists.table()) == 11
+    settled = np.array([False, True]), np.zeros(5, bool)
+    assert sorted(lists.table(free, settled).tolist()) == sorted([*first[:4], [0, 4], [1, 4]])
 
 
 def test_csls_follows_its_formula():

@@ -37,6 +37,8 @@ _UNDER_WAY, _SUREST = 0.8, 0.99
 does one that needed pictures: even its surest links mix up variants."""
 _LATE_ROUNDS = 2
 """New evidence needs one round to move the links, and one for that to reach their neighbours."""
+_CLOSING_ROUNDS = 3
+"""The held-out seeds, once they count, carry one step further in each. These rounds fit nothing, and so are quick."""
 _UNTAUGHT_EXAMPLES = 1000
 """MEAformer is not shown this many sure links, so that the scorer sees how well it generalises."""
 _MANY_PAIRS, _FEW_STEPS = 1000, 8
@@ -79,7 +81,7 @@ def match_collectively(
         del scored
         state = state.with_all_seeds()
         state, scored = _advance(
-            rounds, state, _LATE_ROUNDS, "Matching with all seeds", observe, learn=False, last=True
+            rounds, state, _CLOSING_ROUNDS, "Matching with all seeds", observe, learn=False, last=True
         )
 
     pairs, features = scored.inputs.pairs, scored.inputs.features

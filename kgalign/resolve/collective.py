@@ -22,7 +22,7 @@ from kgalign.resolve.rounds import Rounds
 from kgalign.resolve.state import Scored, State
 from kgalign.resolve.undecided import worth_encoding
 
-_SETTLED, _SETTLED_LATE = 0.02, 0.008
+_SETTLED, _SETTLED_LATE = 0.02, 0.005
 """The rounds stop when the links have grown by less than this share. They go on for longer where held-out seeds
 keep them honest, or where links spread along edges alone, one step in a round."""
 _TRICKLE = 0.01

@@ -1,6 +1,7 @@
 """Builds the sources of evidence that two graphs offer."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,17 @@ def gather_sources(
     spread: Spread,
 ) -> Sources:
     """Every source that the settings allow and both graphs support."""
+    with ThreadPoolExecutor(1) as pool:  # reading text is mostly Python, and edges are mostly arrays
+        of_edges = pool.submit(_edge_sources, graphs, settings, device)
+        of_text = _text_sources(graphs, modalities.sizes, settings, device)
+    sources = of_text._replace(collective=[*of_text.collective, *of_edges.result(), Kinds(kinds)])
+    return with_vectors(sources, modalities, device, spread)
+
+
+def _text_sources(
+    graphs: tuple[Graph, Graph], sizes: tuple[int, int], settings: Settings, device: torch.device
+) -> Sources:
+    """The evidence of classes, names and values."""
     direct: list[Source] = []
     collective: list[Source] = []
     classes = Classes(graphs)
@@ -67,7 +79,7 @@ def gather_sources(
         labels = [Labels.of(graph, from_parts="value" not in settings.without) for graph in graphs]
     named = bool(labels) and all(side.texts for side in labels)
     if named:
-        names = Names((labels[0], labels[1]), modalities.sizes)
+        names = Names((labels[0], labels[1]), sizes)
         stated = all(len(graph.names) for graph in graphs)
         direct += [Siblings(names, graphs), Wording(graphs)] if stated else [names]
 
@@ -80,6 +92,13 @@ def gather_sources(
         left, right = (whiten_bags(side, device) for side in keys)
         collective += [SharedFacts("values", *facts), Translation("translated values", left, right)]
 
+    visible = _visible([np.zeros(size, bool) for size in sizes], direct)
+    return Sources(direct, collective, visible, has_text=named or valued)
+
+
+def _edge_sources(graphs: tuple[Graph, Graph], settings: Settings, device: torch.device) -> list[Source]:
+    """The evidence of who a node's neighbours are, and of which predicates it has."""
+    collective: list[Source] = []
     edges = [edge_facts(graph, typed="relation" not in settings.without) for graph in graphs]
     if all(len(side.table) for side in edges):
         random = np.random.default_rng(settings.random_seed)
@@ -88,10 +107,7 @@ def gather_sources(
     if all(profiles):
         left, right = (whiten_bags(sparse.hstack(profile, format="csr"), device) for profile in profiles)
         collective.append(Translation("profile", left, right))
-
-    visible = _visible([np.zeros(size, bool) for size in modalities.sizes], direct)
-    sources = Sources(direct, [*collective, Kinds(kinds)], visible, has_text=named or valued)
-    return with_vectors(sources, modalities, device, spread)
+    return collective
 
 
 def with_vectors(sources: Sources, modalities: Modalities, device: torch.device, spread: Spread) -> Sources:

@@ -56,6 +56,8 @@ def _suspects(problem: Problem, outcome: Outcome, side: int) -> Mask:
     entities = problem.matchable[side] & graph.linkable
     if problem.settings.many:
         return entities
+    if "name" in problem.settings.without:  # rivals that share a date or a size are many, and a name shows a duplicate
+        return np.zeros_like(entities)
     likeness = np.maximum(outcome.features.get("value overlap", 0), outcome.features.get("spelling", 0))
     competing = (outcome.confidence > _RIVAL) & (likeness > _ALIKE)
     rivals, lookalikes = pairs[competing], pairs[competing | (likeness > _VERY_ALIKE)]

@@ -133,7 +133,7 @@ class Rounds:
     ) -> tuple[Inputs, list[Correspondence]]:
         """The candidates with their features. See `Shortlists.table` for why `examples` get more of them."""
         belief = BeliefWithin(state.belief.matrix) if self.constraint.within else state.belief
-        # The last sources take longest, and a thread that began with them last would finish alone.
+        # The last sources take longest, so they begin first.
         evidence = list(on_threads(lambda source: source.fit(belief), reversed(sources)))[::-1]
         learned = [found for each in evidence if isinstance(each, FactEvidence) for found in each.correspondences()]
         pairs = self._candidates(state, evidence, examples, brief=brief)

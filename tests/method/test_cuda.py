@@ -81,8 +81,8 @@ def test_scorers_agree(on_both):
         columns = np.arange(3)
         with running_on(CUDA):
             correction = Adapted(Scorer.load().to(device)).fitted(choices, columns).correction
-        inputs = features.to(device), torch.from_numpy(columns).to(device), torch.zeros(400, device=device)
-        return correction(*inputs).detach().cpu()
+        with_score = torch.cat([features, torch.zeros(400, 1)], 1).to(device)
+        return correction(with_score, torch.from_numpy(columns).to(device)).detach().cpu()
 
     torch.testing.assert_close(*on_both(scores), atol=0.1, rtol=0)
 
